@@ -1,0 +1,55 @@
+// Command rehearse keeps Redis courses and docs true.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rehearse/rehearse/harness/result"
+)
+
+// subcommands holds the constructor of each command.
+var subcommands []func() *cobra.Command
+
+// exitCode ends the process with that code and no further message.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// exitInterrupted is what a shell reports for a process ended by Ctrl-C.
+const exitInterrupted = 130
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	root := &cobra.Command{
+		Use:           "rehearse",
+		Short:         "Replay redis-cli transcripts and run Redis labs on a real server",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	for _, subcommand := range subcommands {
+		root.AddCommand(subcommand())
+	}
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return result.ExitOK
+	}
+	if ctx.Err() != nil {
+		return exitInterrupted
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	fmt.Fprintln(os.Stderr, "rehearse:", err)
+	return result.ExitCouldNot
+}

@@ -1,0 +1,19 @@
+// Package harness is rehearse as a library: it replays redis-cli transcripts,
+// runs labs and grades exercises on a real Redis.
+package harness
+
+import "github.com/rehearse/rehearse/harness/result"
+
+// Options shape a run. The zero value checks everything on the default server.
+type Options struct {
+	Config Config
+	// Servers each take the values of --server. Empty means those in Config,
+	// else "auto".
+	Servers []string
+	// Jobs is how many documents are replayed at once; 0 picks a number.
+	Jobs int
+	// Log receives news of slow preparations, such as a first install.
+	Log func(message string)
+	// Progress is told of each finished case, from one goroutine at a time.
+	Progress func(done, total int, finished result.Case)
+}

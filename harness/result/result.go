@@ -1,0 +1,141 @@
+// Package result is the one model that transcripts, labs, grading and quizzes
+// all produce: Report → Run → Case → Check. Reporters, progress and exit codes
+// read nothing else.
+package result
+
+// FormatVersion is the "version" field of a JSON report.
+const FormatVersion = 1
+
+// Status is the verdict on one check.
+type Status string
+
+// The five verdicts.
+const (
+	Pass       Status = "pass"       // the claim holds
+	Fail       Status = "fail"       // the claim is false, or the documented reply is unreadable
+	Ran        Status = "ran"        // no reply is shown, and the command ran without an error
+	Skipped    Status = "skipped"    // the author said so
+	Unverified Status = "unverified" // no verdict; Reason says why
+)
+
+// Kind says what produced a case.
+type Kind string
+
+// The kinds of case.
+const (
+	Transcript Kind = "transcript"
+	Lab        Kind = "lab"
+	Exercise   Kind = "exercise"
+	Quiz       Kind = "quiz"
+	Course     Kind = "course" // a course's own bookkeeping: claims without evidence, unknown ids
+	Audit      Kind = "audit"
+)
+
+// Report is everything that one invocation found.
+type Report struct {
+	Version int   `json:"version"`
+	Runs    []Run `json:"runs"`
+	// Stale lists the baseline entries that no longer match a failure.
+	Stale []StaleEntry `json:"stale,omitempty"`
+}
+
+// NewReport returns a report in the current format.
+func NewReport(runs ...Run) *Report { return &Report{Version: FormatVersion, Runs: runs} }
+
+// Run holds the cases tried on one server.
+type Run struct {
+	Server Server `json:"server"`
+	Cases  []Case `json:"cases"`
+	// Claims are those that the checked courses declare. Checks cite them by ID.
+	Claims  []Claim `json:"claims,omitempty"`
+	Seconds float64 `json:"seconds,omitempty"`
+}
+
+// Server names the server that was really used.
+type Server struct {
+	Kind    string `json:"kind"` // container, binary, conda or url
+	Name    string `json:"name"` // redis or valkey
+	Version string `json:"version"`
+	Pinned  bool   `json:"pinned"`
+	// Source is the image, the path or the URL without its password.
+	Source string `json:"source,omitempty"`
+	// Pin is the image that the configuration asks for.
+	Pin     string   `json:"pin,omitempty"`
+	Modules []string `json:"modules,omitempty"`
+}
+
+// Claim is a statement that a course makes.
+type Claim struct {
+	ID   string `json:"id"` // COURSE/ID
+	Text string `json:"text"`
+}
+
+// Case is one document, lab, exercise or quiz.
+type Case struct {
+	Kind   Kind    `json:"kind"`
+	Name   string  `json:"name"`
+	Checks []Check `json:"checks"`
+	// Error is set when the case could not be read or run. It leads with
+	// file:line where there is one, and makes the exit code 2.
+	Error string `json:"error,omitempty"`
+	// Notes concern the whole case, such as a lab that was rerun.
+	Notes []string `json:"notes,omitempty"`
+	// Output is what a lab printed, or a student's program logged.
+	Output   string    `json:"output,omitempty"`
+	Timeline *Timeline `json:"timeline,omitempty"`
+	Seconds  float64   `json:"seconds,omitempty"`
+}
+
+// Check is one verdict: on a command, a lab's assertion or a golden line.
+type Check struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Title  string `json:"title"`
+	Status Status `json:"status"`
+	Want   string `json:"want"` // as documented
+	Got    string `json:"got"`  // as observed
+	Reason string `json:"reason"`
+	Claim  string `json:"claim"` // COURSE/ID
+
+	// Hint is a likely cause, or what to do about it.
+	Hint string `json:"hint,omitempty"`
+	// Cause is the line of the earlier check, in the same case, that this one
+	// is a knock-on of. Reporters fold it under that check.
+	Cause int `json:"cause,omitempty"`
+	// Needs is what the server lacks, such as "8.0" or "the JSON module".
+	Needs string `json:"needs,omitempty"`
+	// Steered says how the server was made to follow the documented choice.
+	Steered string `json:"steered,omitempty"`
+	// Evidence says how a lab came by its facts.
+	Evidence Evidence `json:"evidence,omitempty"`
+	// Known marks a failure or missing verdict that the baseline lists. It
+	// stays in the report but does not count towards the exit code.
+	Known bool `json:"known,omitempty"`
+	// Updated marks a reply or golden line that this run rewrote.
+	Updated bool `json:"updated,omitempty"`
+	// Repeats is set when the check was run more than once.
+	Repeats *Repeats `json:"repeats,omitempty"`
+}
+
+// Evidence is how a lab established a fact about time.
+type Evidence string
+
+// The kinds of evidence.
+const (
+	Waited    Evidence = "waited"    // real time passed
+	Inspected Evidence = "inspected" // state was read without waiting
+	Seeded    Evidence = "seeded"    // state was written as if time had passed
+)
+
+// Repeats tallies one check over repeated runs.
+type Repeats struct {
+	Runs       int `json:"runs"`
+	Failed     int `json:"failed"`
+	Unverified int `json:"unverified"`
+}
+
+// StaleEntry is a baseline entry whose failure is gone.
+type StaleEntry struct {
+	File  string `json:"file"`
+	Title string `json:"title"`
+}
