@@ -1,0 +1,144 @@
+package report
+
+import (
+	"io"
+	"strings"
+
+	"github.com/rehearse/rehearse/harness/result"
+)
+
+// A style is the parameters of an SGR escape sequence.
+type style string
+
+const (
+	bold    style = "1"
+	dim     style = "2"
+	red     style = "31"
+	green   style = "32"
+	yellow  style = "33"
+	cyan    style = "36"
+	boldRed style = "1;31"
+)
+
+func (v verdict) style() style {
+	switch v {
+	case failed, broken:
+		return boldRed
+	case unverified:
+		return yellow
+	case passed, ran:
+		return green
+	case known:
+		return cyan
+	default:
+		return dim
+	}
+}
+
+// A printer writes lines of plain text. Its callers make the parts safe.
+type printer struct {
+	w io.StringWriter
+	Options
+}
+
+func (p *printer) paint(s style, text string) string {
+	if !p.Color || text == "" {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+func (p *printer) line(parts ...string) {
+	_, _ = p.w.WriteString(disarm(strings.TrimRight(strings.Join(parts, ""), " ")))
+	_, _ = p.w.WriteString("\n")
+}
+
+const (
+	labelColumns  = len("documented")
+	titleColumns  = 160
+	remarkColumns = 1000
+	remarkLines   = 40
+	knockOnsShown = 5
+)
+
+// row writes one line of a labelled block.
+func (p *printer) row(label string, parts ...string) {
+	p.line("    ", p.paint(dim, pad(label, labelColumns)+" | "), strings.Join(parts, ""))
+}
+
+func (p *printer) block(label, text string) {
+	lines := splitLines(text)
+	for i, line := range lines {
+		if i == remarkLines && !p.Verbose {
+			p.row("", p.paint(dim, ellipsis+" "+count(len(lines)-i, "more line")))
+			return
+		}
+		p.row(label, oneLine(head(strings.ReplaceAll(line, "\t", "    "), remarkColumns)))
+		label = ""
+	}
+}
+
+func title(c *result.Check) string { return oneLine(head(c.Title, titleColumns)) }
+
+// headline is `file:line: status: command`, which editors can jump to.
+func (p *printer) headline(c *result.Check) {
+	status := string(c.Status)
+	switch {
+	case c.Updated:
+		status = "updated"
+	case c.Known:
+		status = "known " + status
+	}
+	where := oneLine(location(c))
+	if where != "" {
+		where = p.paint(bold, where) + ": "
+	}
+	p.line(where, p.paint(checkVerdict(c).style(), status), ": ", title(c))
+}
+
+// explain writes all that is known about a finding, below its headline.
+func (p *printer) explain(kind result.Kind, f finding) {
+	switch {
+	case f.Updated:
+		p.replies("was", "now", f.Check)
+	case f.Status == result.Fail, f.Status == result.Unverified && f.Got != "":
+		p.replies(wantLabel(kind), "actual", f.Check)
+	}
+	for _, r := range remarks(f.Check) {
+		p.block(r.Label, r.Text)
+	}
+	label := "knock-on"
+	for i, c := range f.KnockOns {
+		if i == knockOnsShown && !p.Verbose {
+			p.row("", p.paint(dim, ellipsis+" "+count(len(f.KnockOns)-i, "more step")))
+			break
+		}
+		p.row(label, oneLine(location(c)), ": ", string(c.Status), ": ", title(c))
+		label = ""
+	}
+}
+
+func (p *printer) replies(wantLabel, gotLabel string, c *result.Check) {
+	want, got := compare(c.Want, c.Got)
+	// Between two single lines, one mark serves both.
+	shared := len(want.Lines) == 1 && len(got.Lines) == 1 && want.Lines[0].Same == got.Lines[0].Same
+	p.excerpt(wantLabel, want, green, !shared)
+	p.excerpt(gotLabel, got, red, true)
+}
+
+func (p *printer) excerpt(label string, e excerpt, colour style, mark bool) {
+	if e.Above > 0 {
+		p.row(label, p.paint(dim, ellipsis+" "+count(e.Above, "line")+" the same"))
+		label = ""
+	}
+	for _, line := range e.Lines {
+		p.row(label, line.Same, p.paint(colour, line.Rest))
+		label = ""
+		if line.Marked && mark {
+			p.row("", strings.Repeat(" ", columns(line.Same)), p.paint(colour, "^"))
+		}
+	}
+	if e.Below > 0 {
+		p.row("", p.paint(dim, ellipsis+" "+count(e.Below, "more line")))
+	}
+}

@@ -1,0 +1,162 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/rehearse/rehearse/harness/result"
+)
+
+// The wording that all formats share.
+
+// A verdict is a status, or one of two outcomes that have none.
+type verdict string
+
+const (
+	passed     = verdict(result.Pass)
+	failed     = verdict(result.Fail)
+	ran        = verdict(result.Ran)
+	skipped    = verdict(result.Skipped)
+	unverified = verdict(result.Unverified)
+	known      = verdict("known")
+	broken     = verdict("error")
+)
+
+func checkVerdict(c *result.Check) verdict {
+	if c.Known {
+		return known
+	}
+	return verdict(c.Status)
+}
+
+// tallyVerdict is the worst of what was counted.
+func tallyVerdict(t result.Tally) verdict {
+	switch {
+	case t.Fail > 0:
+		return failed
+	case t.Errors > 0:
+		return broken
+	case t.Unverified > 0:
+		return unverified
+	case t.Known > 0:
+		return known
+	case t.Pass > 0:
+		return passed
+	case t.Ran > 0:
+		return ran
+	}
+	return skipped
+}
+
+func isProblem(c *result.Check) bool {
+	return c.Status == result.Fail || c.Status == result.Unverified
+}
+
+func location(c *result.Check) string {
+	if c.Line <= 0 {
+		return c.File
+	}
+	return c.File + ":" + strconv.Itoa(c.Line)
+}
+
+// wantLabel says where the expected side of a check comes from.
+func wantLabel(kind result.Kind) string {
+	if kind == result.Transcript {
+		return "documented"
+	}
+	return "expected"
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}
+
+func describeTally(t result.Tally) string {
+	var parts []string
+	for _, part := range []struct {
+		n    int
+		what string
+	}{
+		{t.Fail, "failed"}, {t.Unverified, "unverified"}, {t.Known, "known"},
+		{t.Pass, "passed"}, {t.Ran, "ran"}, {t.Skipped, "skipped"},
+	} {
+		if part.n > 0 {
+			parts = append(parts, strconv.Itoa(part.n)+" "+part.what)
+		}
+	}
+	if t.Errors > 0 {
+		parts = append(parts, strconv.Itoa(t.Errors)+" could not run")
+	}
+	if parts == nil {
+		return "nothing to check"
+	}
+	return strings.Join(parts, ", ")
+}
+
+// serverName is a server's short name, such as "Valkey 9.1.0".
+func serverName(s result.Server) string {
+	if s.Name == "" {
+		return "no server"
+	}
+	return strings.TrimSpace(strings.ToUpper(s.Name[:1]) + s.Name[1:] + " " + s.Version)
+}
+
+// DescribeServer names a server, where it came from and whether it is the pin.
+func DescribeServer(s result.Server) string {
+	text := serverName(s)
+	if origin := strings.TrimSpace(s.Kind + " " + s.Source); origin != "" {
+		text += " (" + origin + ")"
+	}
+	switch {
+	case s.Name == "":
+	case s.Pinned:
+		text += ", the pinned image"
+	default:
+		text += strings.TrimRight(", not the pinned image "+s.Pin, " ")
+	}
+	return oneLine(text)
+}
+
+func isFlaky(c *result.Check) bool {
+	r := c.Repeats
+	return r != nil && r.Failed+r.Unverified > 0 && r.Failed < r.Runs && r.Unverified < r.Runs
+}
+
+// describeRepeats is a check's flake rate; empty unless some run went wrong.
+func describeRepeats(r *result.Repeats) string {
+	if r == nil || r.Runs == 0 {
+		return ""
+	}
+	var parts []string
+	rate := func(what string, n int) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%s in %d of %d runs (%.3g%%)", what, n, r.Runs, 100*float64(n)/float64(r.Runs)))
+		}
+	}
+	rate("failed", r.Failed)
+	rate("unverified", r.Unverified)
+	return strings.Join(parts, ", ")
+}
+
+// A remark is one labelled line of explanation under a check.
+type remark struct{ Label, Text string }
+
+func remarks(c *result.Check) (list []remark) {
+	reason := c.Reason
+	if reason == "" && c.Needs != "" {
+		reason = "needs " + c.Needs
+	}
+	for _, r := range []remark{
+		{"reason", reason}, {"hint", c.Hint}, {"steered", c.Steered}, {"repeats", describeRepeats(c.Repeats)},
+		{"claim", c.Claim}, {"evidence", string(c.Evidence)},
+	} {
+		if r.Text != "" {
+			list = append(list, r)
+		}
+	}
+	return list
+}
