@@ -2,7 +2,10 @@
 // runs labs and grades exercises on a real Redis.
 package harness
 
-import "github.com/rehearse/rehearse/harness/result"
+import (
+	"github.com/rehearse/rehearse/harness/course"
+	"github.com/rehearse/rehearse/harness/result"
+)
 
 // Options shape a run. The zero value checks everything on the default server.
 type Options struct {
@@ -10,6 +13,9 @@ type Options struct {
 	// Servers each take the values of --server. Empty means those in Config,
 	// else "auto".
 	Servers []string
+	// Courses are the built-in courses. A folder on disk with the name of one
+	// uses its compiled labs.
+	Courses []*course.Course
 	// Jobs is how many documents are replayed at once; 0 picks a number.
 	Jobs int
 	// Log receives news of slow preparations, such as a first install.
