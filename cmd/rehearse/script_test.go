@@ -1,0 +1,128 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/rehearse/rehearse/harness"
+)
+
+func TestMain(m *testing.M) {
+	// Under -race, every process would otherwise sleep a second before it exits.
+	_ = os.Setenv("GORACE", "atexit_sleep_ms=0 "+os.Getenv("GORACE"))
+	testscript.Main(m, map[string]func(){"rehearse": main})
+}
+
+// TestScripts runs testdata/script/*.txtar against the real command. On top of
+// what testscript offers, a script has:
+//
+//	$REPO                     the root of the repository
+//	exits CODE PROGRAM ARG... like exec, but wants exactly that exit code
+//	server VAR SPEC           install a conda: server, and put its path in $VAR
+//	needs PROGRAM...          skip if one is not on PATH; in CI, fail
+func TestScripts(t *testing.T) {
+	repo, err := filepath.Abs(filepath.Join("..", ".."))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// This also fills the cache, which scripts cannot do without a home folder.
+	found, err := serverSource(t, "auto")
+	if err != nil {
+		t.Fatal(err)
+	}
+	inherited := inheritedVariables(t)
+	testscript.Run(t, testscript.Params{
+		Dir: filepath.Join(repo, "testdata", "script"),
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, inherited...)
+			env.Values[scriptT{}] = env.T()
+			env.Setenv("REPO", repo)
+			env.Setenv("REDIS_SERVER", found)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exitsCommand,
+			"server": func(ts *testscript.TestScript, _ bool, args []string) {
+				if len(args) != 2 {
+					ts.Fatalf("usage: server VAR SPEC")
+				}
+				path, err := serverSource(t, args[1])
+				if err != nil {
+					skipScript(ts, err)
+				}
+				ts.Setenv(args[0], path)
+			},
+			"needs": func(ts *testscript.TestScript, _ bool, programs []string) {
+				for _, program := range programs {
+					if _, err := exec.LookPath(program); err != nil {
+						skipScript(ts, err)
+					}
+				}
+			},
+		},
+	})
+}
+
+func serverSource(t *testing.T, spec string) (string, error) {
+	session, err := harness.Open(t.Context(), spec, harness.Options{})
+	if err != nil {
+		return "", err
+	}
+	return session.Server().Source, session.Close()
+}
+
+// inheritedVariables keep the caches and the engine in reach when HOME changes.
+func inheritedVariables(t *testing.T) []string {
+	t.Helper()
+	cache := os.Getenv("REHEARSE_CACHE")
+	if cache == "" {
+		dir, err := os.UserCacheDir()
+		if err != nil {
+			t.Fatal(err)
+		}
+		cache = filepath.Join(dir, "rehearse")
+	}
+	variables := []string{"REHEARSE_CACHE=" + cache, "DOCKER_HOST=" + os.Getenv("DOCKER_HOST")}
+	names := []string{"GOCACHE", "GOMODCACHE", "GOPROXY", "GOSUMDB", "GOFLAGS"}
+	output, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, value := range strings.Split(string(output), "\n")[:len(names)] {
+		variables = append(variables, names[i]+"="+value)
+	}
+	return variables
+}
+
+func exitsCommand(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits CODE PROGRAM ARG...")
+	}
+	code := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+func skipScript(ts *testscript.TestScript, why error) {
+	if os.Getenv("CI") == "true" {
+		ts.Fatalf("%v (in CI nothing is skipped)", why)
+	}
+	ts.Value(scriptT{}).(testscript.T).Skip(why)
+}
+
+// scriptT is the key under which a script's test is kept.
+type scriptT struct{}

@@ -1,0 +1,50 @@
+package harness
+
+import (
+	"context"
+
+	"github.com/rehearse/rehearse/harness/internal/server"
+	"github.com/rehearse/rehearse/harness/result"
+)
+
+// Session holds one version of the server ready, and gives each case a clean
+// instance of it. It is safe for concurrent use.
+type Session struct {
+	opts Options
+	pool *server.Pool
+}
+
+// Open starts a session on the server that spec names, as --server does. An
+// empty spec means the first of opts.ServerSpecs. The caller must call Close.
+func Open(ctx context.Context, spec string, opts Options) (*Session, error) {
+	if spec == "" {
+		spec = opts.ServerSpecs()[0]
+	}
+	pool, err := server.Open(ctx, opts.serverOptions(spec))
+	if err != nil {
+		return nil, err
+	}
+	return &Session{opts: opts, pool: pool}, nil
+}
+
+// Server names the server that the session really uses.
+func (s *Session) Server() result.Server { return s.pool.Info() }
+
+// Close stops the session's servers. One given by URL is left running and empty.
+func (s *Session) Close() error { return s.pool.Close() }
+
+// ServerSpecs lists the servers to run on: those in Servers, else those in the
+// configuration, else "auto".
+func (o Options) ServerSpecs() []string {
+	if len(o.Servers) > 0 {
+		return o.Servers
+	}
+	if len(o.Config.Servers) == 0 {
+		return []string{"auto"}
+	}
+	return o.Config.Servers
+}
+
+func (o Options) serverOptions(spec string) server.Options {
+	return server.Options{Spec: spec, Image: o.Config.Image, Accept: string(o.Config.Accept), Log: o.Log}
+}
