@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -43,7 +44,7 @@ func (o *outputFlags) write(cmd *cobra.Command, r *result.Report) error {
 
 // writeTo is write for a command whose stdout is taken.
 func (o *outputFlags) writeTo(w io.Writer, r *result.Report) error {
-	opts := report.Options{Verbose: o.verbose, Claims: o.claims}
+	opts := report.Options{Verbose: o.verbose, Claims: o.claims, Root: cmp.Or(os.Getenv("GITHUB_WORKSPACE"), os.Getenv("CI_PROJECT_DIR"))}
 	var err error
 	// Files come first: a closed pipe on stdout ends the process.
 	for _, file := range o.files {

@@ -22,6 +22,9 @@ type excerpt struct {
 	Lines        []excerptLine
 }
 
+func (e excerpt) noteAbove() string { return ellipsis + " " + count(e.Above, "line") + " the same" }
+func (e excerpt) noteBelow() string { return ellipsis + " " + count(e.Below, "more line") }
+
 // An excerptLine that is Marked has its first difference between Same and Rest.
 type excerptLine struct {
 	Same, Rest string

@@ -78,31 +78,23 @@ func (p *printer) block(label, text string) {
 	}
 }
 
+func (p *printer) badge(v verdict) string { return p.paint(v.style(), pad(string(v), len(skipped))) }
+
 func title(c *result.Check) string { return oneLine(head(c.Title, titleColumns)) }
 
 // headline is `file:line: status: command`, which editors can jump to.
 func (p *printer) headline(c *result.Check) {
-	status := string(c.Status)
-	switch {
-	case c.Updated:
-		status = "updated"
-	case c.Known:
-		status = "known " + status
-	}
 	where := oneLine(location(c))
 	if where != "" {
 		where = p.paint(bold, where) + ": "
 	}
-	p.line(where, p.paint(checkVerdict(c).style(), status), ": ", title(c))
+	p.line(where, p.paint(checkVerdict(c).style(), statusLabel(c)), ": ", title(c))
 }
 
 // explain writes all that is known about a finding, below its headline.
 func (p *printer) explain(kind result.Kind, f finding) {
-	switch {
-	case f.Updated:
-		p.replies("was", "now", f.Check)
-	case f.Status == result.Fail, f.Status == result.Unverified && f.Got != "":
-		p.replies(wantLabel(kind), "actual", f.Check)
+	if want, got, show := replyLabels(kind, f.Check); show {
+		p.replies(want, got, f.Check)
 	}
 	for _, r := range remarks(f.Check) {
 		p.block(r.Label, r.Text)
@@ -118,6 +110,15 @@ func (p *printer) explain(kind result.Kind, f finding) {
 	}
 }
 
+// plainFinding is a finding as the text format shows it without colour.
+func plainFinding(kind result.Kind, f finding) string {
+	var text strings.Builder
+	p := &printer{w: &text}
+	p.headline(f.Check)
+	p.explain(kind, f)
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
 func (p *printer) replies(wantLabel, gotLabel string, c *result.Check) {
 	want, got := compare(c.Want, c.Got)
 	// Between two single lines, one mark serves both.
@@ -128,7 +129,7 @@ func (p *printer) replies(wantLabel, gotLabel string, c *result.Check) {
 
 func (p *printer) excerpt(label string, e excerpt, colour style, mark bool) {
 	if e.Above > 0 {
-		p.row(label, p.paint(dim, ellipsis+" "+count(e.Above, "line")+" the same"))
+		p.row(label, p.paint(dim, e.noteAbove()))
 		label = ""
 	}
 	for _, line := range e.Lines {
@@ -139,6 +140,6 @@ func (p *printer) excerpt(label string, e excerpt, colour style, mark bool) {
 		}
 	}
 	if e.Below > 0 {
-		p.row("", p.paint(dim, ellipsis+" "+count(e.Below, "more line")))
+		p.row("", p.paint(dim, e.noteBelow()))
 	}
 }

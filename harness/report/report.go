@@ -16,8 +16,11 @@ type Format string
 
 // The formats.
 const (
-	Text Format = "text"
-	JSON Format = "json"
+	Text   Format = "text"
+	JSON   Format = "json"
+	JUnit  Format = "junit"
+	GitHub Format = "github" // workflow commands that annotate lines, then the text
+	HTML   Format = "html"   // one page that needs no other file
 )
 
 // A writeFunc may ignore write errors: the bufio.Writer keeps the first one.
@@ -29,6 +32,9 @@ var writers = []struct {
 }{
 	{Text, writeText},
 	{JSON, writeJSON},
+	{JUnit, writeJUnit},
+	{GitHub, writeGitHub},
+	{HTML, writeHTML},
 }
 
 // Options shape a report. JSON always holds everything.
@@ -39,6 +45,11 @@ type Options struct {
 	Verbose bool
 	// Claims adds each claim to the text, with its verdict and evidence.
 	Claims bool
+	// Root is the absolute path of the checkout. If set, JUnit and GitHub name
+	// files from there and not from the working directory.
+	Root string
+
+	inRoot map[string]string // remembers repositoryPath
 }
 
 // Formats lists the names of the formats.
@@ -71,6 +82,7 @@ func Write(w io.Writer, format Format, r *result.Report, opts Options) error {
 	if err != nil {
 		return err
 	}
+	opts.inRoot = map[string]string{}
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	if err := write(buffered, r, opts); err != nil {
 		return err

@@ -3,7 +3,6 @@ package report
 import (
 	"bufio"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/rehearse/rehearse/harness/result"
@@ -20,6 +19,15 @@ func writeText(w *bufio.Writer, r *result.Report, opts Options) error {
 		}
 		p.run(&r.Runs[i])
 	}
+	switch {
+	case len(r.Runs) > 1:
+		p.matrix(caseMatrix(r), p.Verbose)
+		if p.Claims {
+			p.matrix(claimMatrix(r), true)
+		}
+	case len(r.Runs) == 1 && p.Claims:
+		p.claims(&r.Runs[0])
+	}
 	p.stale(r.Stale)
 	p.closing(r)
 	return nil
@@ -34,7 +42,7 @@ func (p *printer) run(run *result.Run) {
 	for i := range run.Cases {
 		c := &run.Cases[i]
 		list := findings(c, func(check *result.Check) bool {
-			return p.Verbose || isProblem(check) || check.Updated || describeRepeats(check.Repeats) != ""
+			return p.Verbose || isNews(check)
 		})
 		detailed := len(list) > 0 || c.Error != ""
 		if !listAll && !detailed && len(c.Notes) == 0 {
@@ -56,11 +64,15 @@ func (p *printer) caseLine(c *result.Case) {
 	if v == skipped && len(c.Checks) > 0 && c.Checks[0].Reason != "" {
 		summary += ": " + oneLine(head(c.Checks[0].Reason, titleColumns))
 	}
-	p.line(p.paint(v.style(), pad(string(v), len(skipped))), " ", oneLine(c.Name), "  ", p.paint(dim, summary))
+	p.line(p.badge(v), " ", oneLine(c.Name), "  ", p.paint(dim, summary))
 }
 
 func (p *printer) caseDetails(c *result.Case, list []finding) {
-	p.block("error", c.Error)
+	if c.ErrorKnown {
+		p.block("known", c.Error)
+	} else {
+		p.block("error", c.Error)
+	}
 	for _, note := range c.Notes {
 		p.block("note", note)
 	}
@@ -99,10 +111,10 @@ func describeExtras(cases ...result.Case) string {
 	}
 	var parts []string
 	if steered > 0 {
-		parts = append(parts, strconv.Itoa(steered)+" steered")
+		parts = append(parts, itoa(steered)+" steered")
 	}
 	if updated > 0 {
-		parts = append(parts, strconv.Itoa(updated)+" updated")
+		parts = append(parts, itoa(updated)+" updated")
 	}
 	if runs > 1 {
 		parts = append(parts, fmt.Sprintf("%d flaky in %d runs", flaky, runs))
@@ -113,14 +125,14 @@ func describeExtras(cases ...result.Case) string {
 	return " (" + strings.Join(parts, ", ") + ")"
 }
 
-const staleAdvice = "no longer found; run with --write-baseline to drop it from the baseline"
+const staleAdvice = "The baseline lists problems that are gone. Run with --write-baseline to drop them."
 
 func (p *printer) stale(entries []result.StaleEntry) {
 	if len(entries) == 0 {
 		return
 	}
 	p.line()
-	p.line("These baseline entries are stale. Run with --write-baseline to drop them.")
+	p.line(staleAdvice)
 	for _, entry := range entries {
 		p.line(p.paint(bold, oneLine(entry.File)), ": ", p.paint(cyan, "stale"), ": ", oneLine(head(entry.Title, titleColumns)))
 	}

@@ -53,6 +53,34 @@ func isProblem(c *result.Check) bool {
 	return c.Status == result.Fail || c.Status == result.Unverified
 }
 
+// isNews reports whether a check is worth showing when passes are not.
+func isNews(c *result.Check) bool { return isProblem(c) || c.Updated || isFlaky(c) }
+
+func statusLabel(c *result.Check) string {
+	switch {
+	case c.Updated:
+		return "updated"
+	case c.Known:
+		return "known " + string(c.Status)
+	}
+	return string(c.Status)
+}
+
+// replyLabels names the two sides of a check, and says whether to show them.
+func replyLabels(kind result.Kind, c *result.Check) (want, got string, show bool) {
+	if c.Updated {
+		return "was", "now", true
+	}
+	return wantLabel(kind), "actual", c.Status == result.Fail || c.Status == result.Unverified && c.Got != ""
+}
+
+func itoa(n int) string { return strconv.Itoa(n) }
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}
+
 func location(c *result.Check) string {
 	if c.Line <= 0 {
 		return c.File

@@ -78,6 +78,8 @@ type Case struct {
 	// Error is set when the case could not be read or run. It leads with
 	// file:line where there is one, and makes the exit code 2.
 	Error string `json:"error,omitempty"`
+	// ErrorKnown marks an Error that the baseline lists. It counts as Known.
+	ErrorKnown bool `json:"error_known,omitempty"`
 	// Notes concern the whole case, such as a lab that was rerun.
 	Notes []string `json:"notes,omitempty"`
 	// Output is what a lab printed, or a student's program logged.

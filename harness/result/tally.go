@@ -36,7 +36,9 @@ func (t Tally) ExitCode() int {
 // Add counts the cases in.
 func (t *Tally) Add(cases ...Case) {
 	for _, c := range cases {
-		if c.Error != "" {
+		if c.ErrorKnown {
+			t.Known++
+		} else if c.Error != "" {
 			t.Errors++
 		}
 		for i := range c.Checks {
