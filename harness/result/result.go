@@ -108,6 +108,9 @@ type Check struct {
 	Needs string `json:"needs,omitempty"`
 	// Steered says how the server was made to follow the documented choice.
 	Steered string `json:"steered,omitempty"`
+	// Varies marks a Got that may differ from one run to the next, such as a
+	// lifetime or a random pick. A baseline does not hold on to it.
+	Varies bool `json:"varies,omitempty"`
 	// Evidence says how a lab came by its facts.
 	Evidence Evidence `json:"evidence,omitempty"`
 	// Known marks a failure or missing verdict that the baseline lists. It
