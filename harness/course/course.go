@@ -37,9 +37,10 @@ type Course struct {
 	Title   string `toml:"title"`
 	Summary string `toml:"summary"`
 	// Transcripts are globs of documents to check besides the labs' lessons.
-	Transcripts []string `toml:"transcripts"`
-	Claims      []Claim  `toml:"claim"`
-	Labs        []Lab    `toml:"lab"`
+	Transcripts []string   `toml:"transcripts"`
+	Claims      []Claim    `toml:"claim"`
+	Labs        []Lab      `toml:"lab"`
+	Exercises   []Exercise `toml:"exercise"`
 
 	// FS holds the course's files.
 	FS fs.FS `toml:"-"`

@@ -45,6 +45,9 @@ func Load(fsys fs.FS, dir string, compiled Compiled) (*Course, error) {
 	if err := c.loadLabs(compiled); err != nil {
 		return nil, err
 	}
+	if err := c.loadExercises(); err != nil {
+		return nil, err
+	}
 	if _, err := c.Documents(); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,36 @@
+package learn
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+)
+
+// stateDir is the folder that makes its parent a workspace.
+const stateDir = ".rehearse"
+
+// ErrNoWorkspace is what Find returns outside a workspace.
+var ErrNoWorkspace = errors.New("this folder is not in a workspace: run `rehearse start DIR`, then `cd DIR`")
+
+// Workspace is a folder that `rehearse start` wrote.
+type Workspace struct {
+	Dir string
+}
+
+// Find returns the workspace that dir is in. Its Dir is dir with as many ".."
+// as it takes, so that the paths in messages open from where the student stands.
+func Find(dir string) (*Workspace, error) {
+	for {
+		w := &Workspace{Dir: dir}
+		if _, err := os.Stat(w.progressFile()); err == nil {
+			return w, nil
+		}
+		here, _ := os.Stat(dir)
+		dir = filepath.Join(dir, "..")
+		// Grading runs the workspace's code, so the search does not climb into
+		// a folder that anyone can write to.
+		if above, err := os.Stat(dir); err != nil || os.SameFile(here, above) || above.Mode()&os.ModeSticky != 0 {
+			return nil, ErrNoWorkspace
+		}
+	}
+}
