@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2/unstable"
 
+	"github.com/rehearse/rehearse/harness/internal/require"
 	"github.com/rehearse/rehearse/harness/internal/tomlfile"
 	"github.com/rehearse/rehearse/harness/lab"
 )
@@ -110,6 +111,9 @@ func (c *Course) loadLabs(compiled Compiled) error {
 		if err := c.locateFiles(l); err != nil {
 			return err
 		}
+		if err := c.parseRequires(l); err != nil {
+			return err
+		}
 		seenVariants := map[string]int{}
 		for j := range l.Variants {
 			v := &l.Variants[j]
@@ -121,6 +125,19 @@ func (c *Course) loadLabs(compiled Compiled) error {
 			if v.Fails == "" {
 				return c.errorAt(v.Line, "variant %q must say which check it fails", v.Name)
 			}
+		}
+	}
+	return nil
+}
+
+func (c *Course) parseRequires(l *Lab) error {
+	for i, text := range l.Requires {
+		l.Requires[i] = strings.ToLower(strings.TrimSpace(text))
+		if l.Requires[i] == RequiresPostgres || l.Requires[i] == RequiresOwnServer {
+			continue
+		}
+		if _, err := require.Parse(text); err != nil {
+			return c.errorAt(l.Line, "%v, %q or %q", err, RequiresPostgres, RequiresOwnServer)
 		}
 	}
 	return nil

@@ -74,7 +74,7 @@ type T struct {
 
 // Execute runs a lab once. It is for harnesses; a lab never calls it.
 func Execute(ctx context.Context, run Func, env Env) Outcome {
-	options, err := clientOptions(env.RedisURL)
+	options, err := timeline.ClientOptions(env.RedisURL)
 	if err != nil {
 		return Outcome{Err: err}
 	}

@@ -1,0 +1,207 @@
+package harness
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/rehearse/rehearse/harness/course"
+	"github.com/rehearse/rehearse/harness/result"
+)
+
+// maxAlignment bounds the table that lines up two outputs. Past it, they are
+// compared line by line.
+const maxAlignment = 4 << 20
+
+// A golden is the output that a program should print, and where that is written.
+type golden struct {
+	file      string
+	firstLine int
+	lines     []string
+}
+
+// readGolden reads a lab's golden file. One that does not exist yet is empty,
+// and found is false.
+func readGolden(c *course.Course, l course.Lab) (g golden, found bool, err error) {
+	g = golden{file: c.Path(l.Golden), firstLine: 1}
+	content, err := fs.ReadFile(c.FS, l.Golden)
+	if errors.Is(err, fs.ErrNotExist) {
+		return g, false, nil
+	}
+	if err == nil {
+		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	}
+	if err != nil {
+		return g, false, fmt.Errorf("%s: %w", g.file, err)
+	}
+	g.lines = outputLines(string(content))
+	return g, true, nil
+}
+
+// outputLines splits text into lines. Neither the kind of line end nor blank
+// lines at the end count: editors change both unasked.
+func outputLines(text string) []string {
+	text = strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
+	if text == "" {
+		return nil
+	}
+	return strings.Split(text, "\n")
+}
+
+// compare gives one check for each golden line, and one for each stretch of
+// output that has no golden line. It is pure.
+func (g golden) compare(output string) []result.Check {
+	got := outputLines(output)
+	var checks []result.Check
+	want, have := 0, 0
+	for _, same := range append(commonLines(g.lines, got), [2]int{len(g.lines), len(got)}) {
+		for ; want < same[0]; want++ {
+			check := g.check(want, result.Fail)
+			if have < same[1] {
+				check.Got, check.Reason = got[have], "the program printed a different line"
+				have++
+			} else {
+				check.Reason = "the program did not print this line"
+			}
+			checks = append(checks, check)
+		}
+		if have < same[1] {
+			checks = append(checks, g.extra(want, got[have:same[1]]))
+		}
+		if want < len(g.lines) {
+			check := g.check(want, result.Pass)
+			check.Got = check.Want
+			checks = append(checks, check)
+		}
+		want, have = same[0]+1, same[1]+1
+	}
+	return checks
+}
+
+// compareStart is compare for a run that stopped early, for the given reason:
+// the lines that it never reached get no verdict.
+func (g golden) compareStart(output, reason string) []result.Check {
+	output = output[:strings.LastIndexByte(output, '\n')+1]
+	reached := g
+	reached.lines = g.lines[:min(len(g.lines), len(outputLines(output)))]
+	return append(reached.compare(output), g.unjudged(len(reached.lines), result.Unverified, reason)...)
+}
+
+// unjudged gives the same status to the golden lines from the given index on.
+func (g golden) unjudged(from int, status result.Status, reason string) (checks []result.Check) {
+	for i := from; i < len(g.lines); i++ {
+		check := g.check(i, status)
+		check.Reason = reason
+		checks = append(checks, check)
+	}
+	return checks
+}
+
+func (g golden) check(i int, status result.Status) result.Check {
+	return result.Check{
+		File: g.file, Line: g.firstLine + i, Status: status,
+		Title: cmp.Or(strings.TrimSpace(g.lines[i]), "(blank line)"), Want: g.lines[i],
+	}
+}
+
+// extra reports output that belongs before the golden line of the given index.
+func (g golden) extra(before int, lines []string) result.Check {
+	line, place := before, "before"
+	if before == len(g.lines) {
+		line, place = max(0, before-1), "after"
+	}
+	return result.Check{
+		File: g.file, Line: g.firstLine + line, Title: "extra output", Status: result.Fail,
+		Got: strings.Join(lines, "\n"), Reason: "the program printed this too, " + place + " this line",
+	}
+}
+
+// commonLines pairs the indexes of a longest run of lines that a and b share,
+// so that one missing line does not fail all that follow it.
+func commonLines(a, b []string) (pairs [][2]int) {
+	start, end := 0, 0
+	for ; start < min(len(a), len(b)) && a[start] == b[start]; start++ {
+		pairs = append(pairs, [2]int{start, start})
+	}
+	for start+end < min(len(a), len(b)) && a[len(a)-1-end] == b[len(b)-1-end] {
+		end++
+	}
+	for _, pair := range align(a[start:len(a)-end], b[start:len(b)-end]) {
+		pairs = append(pairs, [2]int{start + pair[0], start + pair[1]})
+	}
+	for ; end > 0; end-- {
+		pairs = append(pairs, [2]int{len(a) - end, len(b) - end})
+	}
+	return pairs
+}
+
+func align(a, b []string) (pairs [][2]int) {
+	if len(a) > 0 && len(b) > maxAlignment/len(a) {
+		for i := range min(len(a), len(b)) {
+			if a[i] == b[i] {
+				pairs = append(pairs, [2]int{i, i})
+			}
+		}
+		return pairs
+	}
+	// shared[i][j] is how many lines a[i:] and b[j:] have in common.
+	shared := make([][]int32, len(a)+1)
+	for i := len(a); i >= 0; i-- {
+		shared[i] = make([]int32, len(b)+1)
+		for j := len(b) - 1; j >= 0 && i < len(a); j-- {
+			if a[i] == b[j] {
+				shared[i][j] = shared[i+1][j+1] + 1
+			} else {
+				shared[i][j] = max(shared[i+1][j], shared[i][j+1])
+			}
+		}
+	}
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		switch {
+		case a[i] == b[j]:
+			pairs = append(pairs, [2]int{i, j})
+			i, j = i+1, j+1
+		case shared[i+1][j] >= shared[i][j+1]:
+			i++
+		default:
+			j++
+		}
+	}
+	return pairs
+}
+
+// goldenUpdate returns the file that a lab's finished case should be recorded
+// in, and its new content. ok is false when nothing needs recording, or when
+// the run is no sound basis: it broke, stopped early or failed a named check.
+func goldenUpdate(c *course.Course, l course.Lab, finished result.Case) (file string, content []byte, ok bool) {
+	file = c.Path(l.Golden)
+	if !c.OnDisk || !recordable(finished, func(check result.Check) bool { return check.File == file }) {
+		return "", nil, false
+	}
+	for _, line := range outputLines(finished.Output) {
+		content = append(append(content, line...), '\n')
+	}
+	old, _ := fs.ReadFile(c.FS, l.Golden) // there may be none yet
+	if bytes.Contains(old, []byte("\r\n")) {
+		content = bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))
+	}
+	if bom := []byte("\ufeff"); bytes.HasPrefix(old, bom) {
+		content = append(bom, content...)
+	}
+	return file, content, true
+}
+
+// recordable reports whether a case fails in its golden lines and nowhere else.
+func recordable(finished result.Case, isGolden func(result.Check) bool) bool {
+	unsound := slices.ContainsFunc(finished.Checks, func(check result.Check) bool {
+		return check.Status == result.Unverified || check.Status == result.Fail && !isGolden(check)
+	})
+	return finished.Error == "" && !unsound && finished.Tally().Fail > 0
+}
