@@ -2,6 +2,8 @@ package harness
 
 import (
 	"context"
+	"path/filepath"
+	"slices"
 
 	"github.com/rehearse/rehearse/harness/internal/server"
 	"github.com/rehearse/rehearse/harness/result"
@@ -42,7 +44,17 @@ func (o Options) ServerSpecs() []string {
 	if len(o.Config.Servers) == 0 {
 		return []string{"auto"}
 	}
-	return o.Config.Servers
+	specs := slices.Clone(o.Config.Servers)
+	for i, spec := range specs {
+		if !server.IsPath(spec) || filepath.Base(spec) == spec {
+			continue
+		}
+		// Absolute, since a cleaned relative path could read as an image.
+		if path, err := filepath.Abs(o.Config.Resolve(spec)); err == nil {
+			specs[i] = path
+		}
+	}
+	return specs
 }
 
 func (o Options) serverOptions(spec string) server.Options {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
@@ -24,6 +25,7 @@ func TestMain(m *testing.M) {
 // what testscript offers, a script has:
 //
 //	$REPO                     the root of the repository
+//	$REDIS_SERVER             the path of a local server
 //	exits CODE PROGRAM ARG... like exec, but wants exactly that exit code
 //	server VAR SPEC           install a conda: server, and put its path in $VAR
 //	needs PROGRAM...          skip if one is not on PATH; in CI, fail
@@ -33,9 +35,9 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	// This also fills the cache, which scripts cannot do without a home folder.
-	found, err := serverSource(t, "auto")
-	if err != nil {
-		t.Fatal(err)
+	local, noLocal := serverSource(t, "conda:redis-server=8.8.0")
+	if noLocal != nil {
+		local, noLocal = serverSource(t, "redis-server")
 	}
 	inherited := inheritedVariables(t)
 	testscript.Run(t, testscript.Params{
@@ -44,7 +46,10 @@ func TestScripts(t *testing.T) {
 			env.Vars = append(env.Vars, inherited...)
 			env.Values[scriptT{}] = env.T()
 			env.Setenv("REPO", repo)
-			env.Setenv("REDIS_SERVER", found)
+			env.Setenv("REDIS_SERVER", local)
+			if noLocal == nil { // it starts much faster than a container
+				env.Setenv("DOCKER_HOST", "unix://"+filepath.Join(env.WorkDir, "no-engine"))
+			}
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -90,6 +95,17 @@ func inheritedVariables(t *testing.T) []string {
 		cache = filepath.Join(dir, "rehearse")
 	}
 	variables := []string{"REHEARSE_CACHE=" + cache, "DOCKER_HOST=" + os.Getenv("DOCKER_HOST")}
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(strings.ToUpper(variable), "="); name == "CI" || name == "NODE_EXTRA_CA_CERTS" ||
+			strings.HasPrefix(name, "NPM_CONFIG_") || strings.HasSuffix(name, "_PROXY") {
+			variables = append(variables, variable)
+		}
+	}
+	if home, err := os.UserHomeDir(); err == nil {
+		variables = append(variables,
+			"NPM_CONFIG_USERCONFIG="+cmp.Or(os.Getenv("NPM_CONFIG_USERCONFIG"), filepath.Join(home, ".npmrc")),
+			"NPM_CONFIG_CACHE="+cmp.Or(os.Getenv("NPM_CONFIG_CACHE"), filepath.Join(home, ".npm")))
+	}
 	names := []string{"GOCACHE", "GOMODCACHE", "GOPROXY", "GOSUMDB", "GOFLAGS"}
 	output, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
 	if err != nil {

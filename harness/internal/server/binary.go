@@ -9,7 +9,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"github.com/rehearse/rehearse/harness/internal/proc"
@@ -25,6 +27,7 @@ const (
 // binarySource runs a server program on this machine.
 type binarySource struct {
 	path      string
+	modules   []string
 	dir       string
 	removeDir func()
 	started   atomic.Int64
@@ -39,7 +42,24 @@ func openBinary(ctx context.Context, path, kind string) (*Pool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make a folder for the server: %w", err)
 	}
-	return newPool(ctx, &binarySource{path: absolute, dir: dir, removeDir: removeDir}, result.Server{Kind: kind, Source: path})
+	return startPool(ctx, &binarySource{path: absolute, modules: moduleOptions(absolute), dir: dir, removeDir: removeDir}, result.Server{Kind: kind, Source: path})
+}
+
+// moduleOptions loads the modules that Redis's own packages put beside the
+// server, and load through a configuration file that is not read here.
+func moduleOptions(program string) (options []string) {
+	program, err := filepath.EvalSymlinks(program)
+	if err != nil {
+		return nil
+	}
+	dir := filepath.Join(filepath.Dir(program), "..", "lib", "redis", "modules")
+	for _, name := range []string{"redisbloom.so", "redisearch.so", "redistimeseries.so", "rejson.so"} {
+		module := filepath.Join(dir, name)
+		if _, err := os.Stat(module); err == nil && strings.HasPrefix(filepath.Base(program), "redis") {
+			options = append(options, "--loadmodule", module)
+		}
+	}
+	return options
 }
 
 func (b *binarySource) close() error {
@@ -76,7 +96,7 @@ func (b *binarySource) startOn(ctx context.Context, port string) (*instance, err
 	}
 	address := net.JoinHostPort(loopback, port)
 	network, target := "tcp", address
-	args := append(settings(), "--bind", loopback, "--port", port)
+	args := slices.Concat(settings(), b.modules, []string{"--bind", loopback, "--port", port})
 	if socket := filepath.Join(dir, "sock"); runtime.GOOS != "windows" && len(socket) <= maxSocketPath {
 		network, target = "unix", socket
 		args = append(args, "--unixsocket", socket)

@@ -19,7 +19,8 @@ import (
 
 const (
 	// CondaVersion is the Redis that "auto" takes from conda-forge.
-	CondaVersion = "8.8.0"
+	CondaVersion       = "8.8.0"
+	condaValkeyVersion = "9.1.0"
 	// CacheVariable names the environment variable that moves the cache.
 	CacheVariable = "REHEARSE_CACHE"
 

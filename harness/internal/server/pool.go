@@ -23,8 +23,11 @@ type source interface {
 
 // Pool lends out servers of one version. It is safe for concurrent use.
 type Pool struct {
-	source source
-	info   result.Server
+	source     source
+	info       result.Server
+	passedOver []Refusal
+	// redact hides the password of a borrowed server; nil otherwise.
+	redact func(string) string
 	// turn holds a token while the one borrowed server is leased; nil otherwise.
 	turn chan struct{}
 
@@ -39,10 +42,15 @@ type Pool struct {
 	idle    []*instance
 }
 
-// newPool starts the first server, to learn what it is. It takes over source.
-func newPool(ctx context.Context, source source, info result.Server) (*Pool, error) {
+func newPool(source source, info result.Server) *Pool {
 	p := &Pool{source: source, info: info, running: map[*instance]bool{}}
 	p.lifetime, p.end = context.WithCancel(context.Background())
+	return p
+}
+
+// startPool starts the first server, to learn what it is. It takes over source.
+func startPool(ctx context.Context, source source, info result.Server) (*Pool, error) {
+	p := newPool(source, info)
 	first, err := p.start(ctx, "")
 	if err == nil {
 		err = first.control.identify(ctx, &p.info)
@@ -60,6 +68,14 @@ func (p *Pool) Info() result.Server { return p.info }
 // Borrowed reports whether the pool holds just one server, given by URL.
 func (p *Pool) Borrowed() bool { return p.turn != nil }
 
+// Redact hides a borrowed server's password in text, such as a program's output.
+func (p *Pool) Redact(text string) string {
+	if p.redact == nil {
+		return text
+	}
+	return p.redact(text)
+}
+
 // Acquire leases an empty server, and starts one if none is free. A borrowed
 // server is waited for. The lease must end in Release or Discard.
 func (p *Pool) Acquire(ctx context.Context) (*Server, error) {
@@ -70,7 +86,7 @@ func (p *Pool) Acquire(ctx context.Context) (*Server, error) {
 		if in.alive() {
 			return &Server{pool: p, instance: in}, nil
 		}
-		p.stop(in)
+		p.retire(in)
 	}
 	in, err := p.start(ctx, "")
 	if err != nil {
@@ -157,9 +173,11 @@ func (p *Pool) start(ctx context.Context, address string) (*instance, error) {
 	if err != nil {
 		return nil, err
 	}
-	if in.control, err = connect(ctx, in.dial); err != nil {
-		in.kill()
-		return nil, fmt.Errorf("connect to the server: %w", err)
+	if !p.Borrowed() {
+		if in.control, err = connect(ctx, in.dial); err != nil {
+			in.kill()
+			return nil, fmt.Errorf("connect to the server: %w", err)
+		}
 	}
 
 	p.mu.Lock()
@@ -170,6 +188,14 @@ func (p *Pool) start(ctx context.Context, address string) (*instance, error) {
 	}
 	p.running[in] = true
 	return in, nil
+}
+
+// retire stops a server and gives up its address.
+func (p *Pool) retire(in *instance) {
+	p.stop(in)
+	if in.vacate != nil {
+		in.vacate()
+	}
 }
 
 func (p *Pool) stop(in *instance) {

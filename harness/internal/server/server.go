@@ -17,15 +17,19 @@ type instance struct {
 	dial          func(context.Context) (net.Conn, error)
 	// kill ends the process and waits for that.
 	kill func()
+	// vacate, if set, lets another server have the address.
+	vacate func()
 
-	control  *control
+	control  *control // nil on a borrowed server
 	stopping sync.Once
 }
 
 func (in *instance) stop() {
 	in.stopping.Do(func() {
 		in.kill()
-		in.control.close()
+		if in.control != nil {
+			in.control.close()
+		}
 	})
 }
 
@@ -88,10 +92,10 @@ func (s *Server) Release() {
 		return
 	}
 	defer s.pool.endTurn()
-	if in := s.current(); in.control.reset() == nil {
+	if in := s.current(); !s.Borrowed() && in.control.reset() == nil {
 		s.pool.putBack(in)
 	} else {
-		s.pool.stop(in)
+		s.pool.retire(in)
 	}
 }
 
@@ -102,5 +106,5 @@ func (s *Server) Discard() {
 		return
 	}
 	defer s.pool.endTurn()
-	s.pool.stop(s.current())
+	s.pool.retire(s.current())
 }

@@ -17,7 +17,10 @@ const (
 )
 
 // settings are the departures from a stock server, apart from where it listens.
-func settings() []string { return []string{"--save", "", "--maxmemory", "1gb"} }
+// MIGRATE is removed because a script could call it to reach another host.
+func settings() []string {
+	return []string{"--save", "", "--maxmemory", "1gb", "--rename-command", "MIGRATE", ""}
+}
 
 var (
 	errPortTaken = errors.New("its port is in use")
@@ -66,6 +69,15 @@ func (l *startLog) wait(ctx context.Context, exited <-chan struct{}) error {
 		return errPortTaken
 	}
 	return fmt.Errorf("%w%s", problem, lastLines(l.text))
+}
+
+// pid is the process id that leads the line saying that the server is ready.
+func (l *startLog) pid() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	lines := strings.Split(strings.TrimSpace(l.text), "\n")
+	pid, _, _ := strings.Cut(lines[len(lines)-1], ":")
+	return pid
 }
 
 // lastLines quotes the end of a program's output, to follow a message.

@@ -11,10 +11,15 @@ import (
 	"github.com/rehearse/rehearse/harness/internal/server"
 )
 
-// Pool opens the default server for the length of the test.
+// Pool opens the default server for the length of the test. It prefers a local
+// one, which starts much faster than a container.
 func Pool(t testing.TB) *server.Pool {
 	t.Helper()
-	return Open(t, "auto")
+	spec := "conda:redis-server=" + server.CondaVersion
+	if _, err := server.CondaBinary(t.Context(), spec); err != nil {
+		spec = "auto"
+	}
+	return Open(t, spec)
 }
 
 // Open opens the server that spec names for the length of the test.

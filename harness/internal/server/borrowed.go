@@ -1,0 +1,205 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rehearse/rehearse/harness/result"
+)
+
+// clientName is how two runs on one server notice each other.
+const clientName = "rehearse"
+
+// borrowedSource lends out a server that is someone else's. An instance is one
+// loan of it: starting checks that it is empty, and killing empties it again.
+// Between loans nothing is deleted, since any key then is not ours.
+type borrowedSource struct {
+	endpoint
+
+	mu      sync.Mutex
+	control *control
+	// leftover is why the last loan's keys could not be removed.
+	leftover error
+}
+
+// A loan tracks the connections of one lease.
+type loan struct {
+	ended bool
+	conns []net.Conn
+	ids   []string
+}
+
+func openURL(ctx context.Context, spec string) (*Pool, error) {
+	endpoint, err := parseURL(spec)
+	if err != nil {
+		return nil, err
+	}
+	b := &borrowedSource{endpoint: endpoint}
+	p := newPool(b, result.Server{Kind: "url", Source: b.display})
+	p.turn, p.redact = make(chan struct{}, 1), b.redact
+	if err := b.vet(ctx, &p.info); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", b.display, err), p.Close())
+	}
+	return p, nil
+}
+
+// vet refuses a server that holds anything, or that could not be left empty.
+func (b *borrowedSource) vet(ctx context.Context, info *result.Server) error {
+	if err := b.requireEmpty(ctx); err != nil {
+		return err
+	}
+	if err := b.control.identify(ctx, info); err != nil {
+		return err
+	}
+	client := b.control.client
+	if strings.Contains(client.Info(ctx, "cluster").Val(), "cluster_enabled:1") {
+		return errors.New("it is a cluster node, and pages are replayed on a single server")
+	}
+	if strings.Count(client.ClientList(ctx).Val(), " name="+clientName+" ") > 1 {
+		return errors.New("another rehearse is using it, and each would delete the other's keys")
+	}
+	// Only a FLUSHALL that is allowed gets as far as its arguments.
+	if err := client.Do(ctx, "FLUSHALL", "NOT-NOW").Err(); err != nil && !redis.HasErrorPrefix(err, "syntax error") {
+		return fmt.Errorf("it could not be left empty, since it refuses FLUSHALL: %w", err)
+	}
+	return nil
+}
+
+// withControl connects as needed, and once more if the server has dropped the
+// idle connection. Only the pool's own commands, all repeatable, go through it.
+func (b *borrowedSource) withControl(ctx context.Context, use func(*redis.Client) error) (err error) {
+	if b.control != nil {
+		err = use(b.control.client)
+		if _, answered := errors.AsType[redis.Error](err); err == nil || answered {
+			return err
+		}
+		b.control.close()
+	}
+	b.control, err = connect(ctx, func(ctx context.Context) (net.Conn, error) {
+		conn, _, err := b.dial(ctx)
+		return conn, err
+	})
+	if err != nil {
+		return err
+	}
+	b.control.client.Do(ctx, "CLIENT", "SETNAME", clientName) // a courtesy, which the server may refuse
+	return use(b.control.client)
+}
+
+func (b *borrowedSource) requireEmpty(ctx context.Context) error {
+	var keyspace string
+	if err := b.withControl(ctx, func(client *redis.Client) (err error) {
+		if keyspace, err = client.Info(ctx, "keyspace").Result(); err != nil {
+			return fmt.Errorf("cannot tell whether it is empty: %w", err)
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	if !strings.Contains(keyspace, "# Keyspace") {
+		return errors.New("cannot tell whether it is empty: INFO has no keyspace section")
+	}
+	var held []string
+	for line := range strings.Lines(keyspace) {
+		var db, keys int
+		if _, err := fmt.Sscanf(line, "db%d:keys=%d", &db, &keys); err == nil && keys > 0 {
+			held = append(held, fmt.Sprintf("%d in database %d", keys, db))
+		}
+	}
+	if len(held) > 0 {
+		return fmt.Errorf("it holds keys (%s) and was left untouched; checks delete every key, so they need an empty server", strings.Join(held, ", "))
+	}
+	return nil
+}
+
+func (b *borrowedSource) start(ctx context.Context, _ string) (*instance, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.leftover != nil {
+		return nil, b.leftover
+	}
+	if err := b.requireEmpty(ctx); err != nil {
+		return nil, fmt.Errorf("%s: %w", b.display, err)
+	}
+	l := &loan{}
+	return &instance{
+		address: b.options.Addr, peer: b.options.Addr, url: b.url,
+		dial: func(ctx context.Context) (net.Conn, error) { return b.dialFor(ctx, l) },
+		kill: func() { b.takeBack(l) },
+	}, nil
+}
+
+func (b *borrowedSource) dialFor(ctx context.Context, l *loan) (net.Conn, error) {
+	conn, id, err := b.dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if l.ended {
+		_ = conn.Close()
+		return nil, ErrClosed
+	}
+	l.conns = append(l.conns, conn)
+	if id != "" {
+		l.ids = append(l.ids, id)
+	}
+	return conn, nil
+}
+
+// takeBack ends the loan's connections first, so that no command still on its
+// way can write after the flush.
+func (b *borrowedSource) takeBack(l *loan) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	l.ended = true
+	for _, conn := range l.conns {
+		_ = conn.Close()
+	}
+	ctx := context.Background()
+	empty := func(client *redis.Client) error {
+		pipe := client.Pipeline()
+		for _, id := range l.ids {
+			pipe.ClientKillByFilter(ctx, "ID", id)
+		}
+		flush := pipe.FlushAll(ctx)
+		_, _ = pipe.Exec(ctx) // the server may refuse CLIENT KILL
+		return flush.Err()
+	}
+	err := b.withControl(ctx, empty)
+	for began := time.Now(); redis.HasErrorPrefix(err, "BUSY") && time.Since(began) < controlTimeout; {
+		if !b.killScript(ctx) {
+			break
+		}
+		err = b.withControl(ctx, empty)
+	}
+	if err != nil {
+		b.leftover = fmt.Errorf("%s could not be left empty: %w", b.display, err)
+	}
+}
+
+// killScript reports false for a script that has written, which cannot be killed.
+func (b *borrowedSource) killScript(ctx context.Context) bool {
+	for _, kind := range []string{"SCRIPT", "FUNCTION"} {
+		if err := b.control.client.Do(ctx, kind, "KILL").Err(); err == nil || redis.HasErrorPrefix(err, "NOTBUSY") {
+			return true
+		}
+	}
+	return false
+}
+
+func (b *borrowedSource) close() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.control != nil {
+		b.control.close()
+	}
+	return b.leftover
+}
