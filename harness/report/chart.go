@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"html/template"
 	"math"
 	"slices"
 	"strconv"
@@ -23,14 +22,6 @@ const (
 	// A label's width is estimated for a chart of this many characters across.
 	chartCharacters = 64
 )
-
-// Chart draws the remaining life of each key and field over time, one lane
-// each, with the commands marked above. It needs [Stylesheet] and no script.
-func Chart(timeline *result.Timeline) template.HTML {
-	var b strings.Builder
-	markup{&b}.chart(timeline)
-	return template.HTML(b.String()) //nolint:gosec // markup escapes every value.
-}
 
 type chart struct {
 	markup
@@ -198,14 +189,6 @@ func (c chart) lane(l *lane, row int) {
 		}
 	}
 	c.raw("</g>")
-}
-
-// Events lists a timeline's commands and notes as an HTML table, which is the
-// chart in words. It needs [Stylesheet].
-func Events(timeline *result.Timeline) template.HTML {
-	var b strings.Builder
-	markup{&b}.events(timeline)
-	return template.HTML(b.String()) //nolint:gosec // markup escapes every value.
 }
 
 func (m markup) events(timeline *result.Timeline) {

@@ -3,7 +3,6 @@ package report
 import (
 	"bufio"
 	_ "embed"
-	"html/template"
 	"slices"
 	"strings"
 
@@ -140,88 +139,4 @@ func (m markup) claim(claim *provedClaim) {
 		}
 	}
 	m.raw("</ul></details>\n")
-}
-
-// Checks lists a case's verdicts in HTML, each problem explained. It needs [Stylesheet].
-func Checks(c *result.Case) template.HTML {
-	var b strings.Builder
-	markup{&b}.checks(c, true)
-	return template.HTML(b.String()) //nolint:gosec // markup escapes every value.
-}
-
-// Explanation is the HTML for the replies, reason and hint of one check; empty
-// if there is nothing to say. It needs [Stylesheet].
-func Explanation(kind result.Kind, check *result.Check) template.HTML {
-	var b strings.Builder
-	markup{&b}.explain(kind, finding{Check: check})
-	return template.HTML(b.String()) //nolint:gosec // markup escapes every value.
-}
-
-func (m markup) checks(c *result.Case, all bool) {
-	if c.Error != "" {
-		m.put(`<pre class="output error">$</pre>`, c.Error)
-	}
-	for _, note := range c.Notes {
-		m.put(`<p class="muted">$</p>`, note)
-	}
-	m.raw(`<ul class="checks">`)
-	for _, f := range findings(c, func(check *result.Check) bool { return all || isNews(check) }) {
-		m.raw("<li>")
-		m.headline(f.Check, location(f.Check))
-		m.explain(c.Kind, f)
-		m.raw("</li>\n")
-	}
-	m.raw("</ul>")
-}
-
-func (m markup) headline(c *result.Check, place string) {
-	m.raw(`<div class="headline">`)
-	m.badge(checkVerdict(c), statusLabel(c))
-	m.put(`<code>$</code><span class="muted place">$</span></div>`, head(c.Title, remarkColumns), place)
-}
-
-func (m markup) explain(kind result.Kind, f finding) {
-	wantLabel, gotLabel, showReplies := replyLabels(kind, f.Check)
-	list := remarks(f.Check)
-	if !showReplies && len(list) == 0 && len(f.KnockOns) == 0 {
-		return
-	}
-	m.raw(`<dl class="explain">`)
-	if showReplies {
-		want, got := compare(f.Want, f.Got)
-		m.excerpt(wantLabel, "want", want)
-		m.excerpt(gotLabel, "got", got)
-	}
-	for _, r := range list {
-		m.put("<dt>$</dt><dd>$</dd>", r.Label, r.Text)
-	}
-	if len(f.KnockOns) > 0 {
-		m.put("<dt>knock-on</dt><dd><details><summary>$</summary>", count(len(f.KnockOns), "later step"))
-		for _, c := range f.KnockOns {
-			m.headline(c, location(c))
-		}
-		m.raw("</details></dd>")
-	}
-	m.raw("</dl>")
-}
-
-func (m markup) excerpt(label, class string, e excerpt) {
-	if len(e.Lines) == 0 {
-		return
-	}
-	m.put(`<dt>$</dt><dd><pre class="$">`, label, class)
-	if e.Above > 0 {
-		m.put("<i>$</i>\n", e.noteAbove())
-	}
-	for _, line := range e.Lines {
-		if line.Marked {
-			m.put("$<mark>$</mark>\n", line.Same, line.Rest)
-		} else {
-			m.put("$\n", line.Same)
-		}
-	}
-	if e.Below > 0 {
-		m.put("<i>$</i>", e.noteBelow())
-	}
-	m.raw("</pre></dd>")
 }

@@ -57,6 +57,7 @@ const (
 	labelColumns  = len("documented")
 	titleColumns  = 160
 	remarkColumns = 1000
+	proseColumns  = 80 - len("    documented | ")
 	remarkLines   = 40
 	knockOnsShown = 5
 )
@@ -97,6 +98,9 @@ func (p *printer) explain(kind result.Kind, f finding) {
 		p.replies(want, got, f.Check)
 	}
 	for _, r := range remarks(f.Check) {
+		if kind == result.Exercise {
+			r.Text = wrap(r.Text, proseColumns)
+		}
 		p.block(r.Label, r.Text)
 	}
 	label := "knock-on"

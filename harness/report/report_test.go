@@ -168,6 +168,13 @@ func TestFirstDifference(t *testing.T) {
 	wantGolden(t, "differences.txt", render(t, report.Text, result.NewReport(result.Run{Cases: []result.Case{page("a", checks...)}}), report.Options{}))
 }
 
+func TestFailedExerciseShowsWhatTheProgramDid(t *testing.T) {
+	graded := result.Case{Kind: result.Exercise, Name: "c/touch", Output: "touching 1\n", Timeline: slidingTimeline(), Checks: []result.Check{{
+		File: "touch.go", Title: "a dead session stays dead", Status: result.Fail, Reason: strings.Repeat("The key came back without a deadline. ", 3),
+	}}}
+	wantGolden(t, "exercise.txt", render(t, report.Text, result.NewReport(result.Run{Cases: []result.Case{graded}}), report.Options{}))
+}
+
 func TestColourAddsNothingElse(t *testing.T) {
 	coloured := render(t, report.Text, sample(), report.Options{Color: true})
 	pieces := strings.Split(coloured, "\x1b[")

@@ -84,7 +84,9 @@ func (p *printer) caseDetails(c *result.Case, list []finding) {
 			p.row("knock-on", count(len(f.KnockOns), "step"))
 		}
 	}
-	if p.Verbose {
+	// A student needs to see what their program did, without asking for it.
+	if mistaken := c.Kind == result.Exercise && c.Tally().Fail > 0; mistaken || p.Verbose {
+		p.timeline(c.Timeline)
 		p.block("output", c.Output)
 	}
 }

@@ -54,6 +54,16 @@ func WriteTimeline(w io.Writer, timeline *result.Timeline, opts Options) error {
 	return nil
 }
 
+func (p *printer) timeline(timeline *result.Timeline) {
+	var text strings.Builder
+	_ = WriteTimeline(&text, timeline, p.Options) // a Builder takes everything
+	label := "timeline"
+	for line := range strings.Lines(text.String()) {
+		p.row(label, strings.TrimSuffix(line, "\n"))
+		label = ""
+	}
+}
+
 const (
 	barCells   = 12
 	livesShown = 8
@@ -124,13 +134,20 @@ func deadlineMoved(wasMS, nowMS, elapsedMS int64) bool {
 }
 
 func (t *TimelineWriter) gauge(p *printer, life result.Life) string {
-	filled, left := barCells, "no expiry"
+	filled := barCells
 	if life.RemainingMS != result.NoExpiry {
 		filled = int(0.5 + barCells*float64(max(0, life.RemainingMS))/float64(max(1, t.longest[idOf(life)])))
-		left = span(life.RemainingMS) + " left"
 	}
 	return p.paint(green, strings.Repeat("█", filled)) + p.paint(dim, strings.Repeat("░", barCells-filled)) +
-		" " + idOf(life).String() + " " + p.paint(dim, left)
+		" " + idOf(life).String() + " " + p.paint(dim, Lifetime(life.RemainingMS))
+}
+
+// Lifetime puts a [result.Life]'s RemainingMS into words, such as "1.5 s left".
+func Lifetime(remainingMS int64) string {
+	if remainingMS == result.NoExpiry {
+		return "no expiry"
+	}
+	return span(remainingMS) + " left"
 }
 
 // span writes milliseconds in the largest unit that keeps them readable.

@@ -34,6 +34,23 @@ func pad(text string, to int) string {
 	return text + strings.Repeat(" ", max(0, to-columns(text)))
 }
 
+// wrap breaks text at spaces so that, long words apart, no line passes the limit.
+func wrap(text string, limit int) string {
+	var wrapped strings.Builder
+	for line := range strings.Lines(text) {
+		used := 0
+		for word := range strings.SplitAfterSeq(line, " ") {
+			if used > 0 && used+columns(strings.TrimSpace(word)) > limit {
+				wrapped.WriteByte('\n')
+				used = 0
+			}
+			wrapped.WriteString(word)
+			used += columns(word)
+		}
+	}
+	return wrapped.String()
+}
+
 const ellipsis = "…"
 
 // head keeps the first limit columns of text.

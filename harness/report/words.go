@@ -71,7 +71,7 @@ func replyLabels(kind result.Kind, c *result.Check) (want, got string, show bool
 	if c.Updated {
 		return "was", "now", true
 	}
-	return wantLabel(kind), "actual", c.Status == result.Fail || c.Status == result.Unverified && c.Got != ""
+	return wantLabel(kind), "actual", isProblem(c) && c.Got != "" || c.Status == result.Fail && c.Want != ""
 }
 
 func itoa(n int) string { return strconv.Itoa(n) }
