@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/rehearse/rehearse/harness/course"
+	"github.com/rehearse/rehearse/labs/lifetime"
 	"github.com/rehearse/rehearse/labs/sessions"
 )
 
@@ -16,6 +17,7 @@ func Courses() []*course.Course { return courses() }
 var courses = sync.OnceValue(func() []*course.Course {
 	return []*course.Course{
 		mustLoad("labs/sessions", sessions.Files, sessions.Labs()),
+		mustLoad("labs/lifetime", lifetime.Files, lifetime.Labs()),
 	}
 })
 
