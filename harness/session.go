@@ -9,6 +9,9 @@ import (
 	"github.com/rehearse/rehearse/harness/result"
 )
 
+// maxServersExpected keeps a large estimate from slowing a container's start.
+const maxServersExpected = 32
+
 // Session holds one version of the server ready, and gives each case a clean
 // instance of it. It is safe for concurrent use.
 type Session struct {
@@ -19,10 +22,18 @@ type Session struct {
 // Open starts a session on the server that spec names, as --server does. An
 // empty spec means the first of opts.ServerSpecs. The caller must call Close.
 func Open(ctx context.Context, spec string, opts Options) (*Session, error) {
+	return OpenFor(ctx, spec, opts, opts.Jobs)
+}
+
+// OpenFor is Open for a caller that knows how many servers it will use at once.
+// A container is made big enough for them, which spares starting a second one.
+func OpenFor(ctx context.Context, spec string, opts Options, servers int) (*Session, error) {
 	if spec == "" {
 		spec = opts.ServerSpecs()[0]
 	}
-	pool, err := server.Open(ctx, opts.serverOptions(spec))
+	wanted := opts.serverOptions(spec)
+	wanted.AtOnce = min(servers, maxServersExpected)
+	pool, err := server.Open(ctx, wanted)
 	if err != nil {
 		return nil, err
 	}

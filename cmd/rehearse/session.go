@@ -12,6 +12,8 @@ import (
 type sessionFlags struct {
 	servers []string
 	config  string
+	// atOnce is how many servers the command will use at a time, if it knows.
+	atOnce int
 }
 
 func (f *sessionFlags) add(cmd *cobra.Command) {
@@ -42,5 +44,5 @@ func (f *sessionFlags) open(cmd *cobra.Command) (*harness.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return harness.Open(cmd.Context(), "", opts)
+	return harness.OpenFor(cmd.Context(), "", opts, f.atOnce)
 }

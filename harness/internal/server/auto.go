@@ -111,7 +111,7 @@ func openAuto(ctx context.Context, opts Options) (*Pool, error) {
 }
 
 func (o Options) openPinned(ctx context.Context) (*Pool, error) {
-	pool, err := openContainer(ctx, o.Pin(), o.Log)
+	pool, err := openContainer(ctx, o.Pin(), o)
 	if err != nil && !errors.Is(err, engine.ErrNone) && ctx.Err() == nil {
 		o.Log(fmt.Sprintf("going on without the pinned image: %v", err))
 	}

@@ -14,10 +14,11 @@ import (
 	"github.com/rehearse/rehearse/harness/result"
 )
 
+// Ports cannot be published once a container runs, and each one slows its start.
 const (
 	firstPort = 6379
-	// portsPerContainer covers all labs side by side. Ports cannot be published later.
-	portsPerContainer = 32
+	fewPorts  = 8
+	manyPorts = 32
 )
 
 // containerSource runs many servers in one container, so that a run pays for
@@ -25,6 +26,8 @@ const (
 type containerSource struct {
 	image string
 	log   func(string)
+	// ports is how many the next container publishes.
+	ports int
 
 	mu    sync.Mutex
 	hosts []*host
@@ -38,8 +41,8 @@ type slot struct {
 	port int
 }
 
-func openContainer(ctx context.Context, image string, log func(string)) (*Pool, error) {
-	source := &containerSource{image: image, log: log, slots: map[string]slot{}}
+func openContainer(ctx context.Context, image string, opts Options) (*Pool, error) {
+	source := &containerSource{image: image, log: opts.Log, ports: max(fewPorts, opts.AtOnce), slots: map[string]slot{}}
 	return startPool(ctx, source, result.Server{Kind: "container", Source: image})
 }
 
@@ -85,7 +88,7 @@ func (c *containerSource) take(ctx context.Context, address string) (slot, error
 }
 
 func (c *containerSource) addHost(ctx context.Context) error {
-	ports := make([]int, portsPerContainer)
+	ports := make([]int, c.ports)
 	for i := range ports {
 		ports[i] = firstPort + i
 	}
@@ -97,7 +100,7 @@ func (c *containerSource) addHost(ctx context.Context) error {
 		return err
 	}
 	h := newHost(container)
-	c.hosts = append(c.hosts, h)
+	c.hosts, c.ports = append(c.hosts, h), manyPorts
 	for _, port := range ports {
 		c.slots[h.Address(port)] = slot{h, port}
 		c.free = append(c.free, slot{h, port})

@@ -50,14 +50,19 @@ func (c *control) close() {
 
 func (c *control) ping() error { return c.client.Ping(context.Background()).Err() }
 
-// reset drops every other client and then every key, in one round trip. A
-// client that was left blocked would otherwise take the next lease's data.
+// reset drops every other client and then every key. A client that was
+// left blocked would otherwise take the next lease's data.
 func (c *control) reset() error {
 	ctx := context.Background()
 	pipe := c.client.Pipeline()
 	pipe.ClientKillByFilter(ctx, "SKIPME", "yes")
-	pipe.FlushAll(ctx)
+	// FLUSHALL costs twice as much, and few pages leave database 0.
+	pipe.FlushDB(ctx)
+	keyspace := pipe.Info(ctx, "keyspace")
 	_, err := pipe.Exec(ctx)
+	if err == nil && strings.Contains(keyspace.Val(), "keys=") {
+		err = c.client.FlushAll(ctx).Err()
+	}
 	c.answered = time.Now()
 	return err
 }

@@ -28,6 +28,9 @@ type Options struct {
 	Image string
 	// Accept is the range of versions that "auto" may take in place of the pin.
 	Accept string
+	// AtOnce is how many leases are expected at a time. It sizes a container;
+	// more leases than that take a second one.
+	AtOnce int
 	// Log receives news of slow preparations.
 	Log func(message string)
 }
@@ -47,7 +50,7 @@ func Open(ctx context.Context, opts Options) (pool *Pool, err error) {
 	case IsPath(spec):
 		pool, err = openPath(ctx, spec)
 	default:
-		pool, err = openImage(ctx, spec, opts.Log)
+		pool, err = openImage(ctx, spec, opts)
 	}
 	if err != nil {
 		return nil, err
@@ -93,7 +96,7 @@ func openPath(ctx context.Context, path string) (*Pool, error) {
 	return openBinary(ctx, path, "binary")
 }
 
-func openImage(ctx context.Context, image string, log func(string)) (*Pool, error) {
+func openImage(ctx context.Context, image string, opts Options) (*Pool, error) {
 	if host, _, err := net.SplitHostPort(image); err == nil && !strings.Contains(image, "/") && (host == "localhost" || net.ParseIP(host) != nil) {
 		return nil, fmt.Errorf("to use a running server, write redis://%s", image)
 	}
@@ -103,7 +106,7 @@ func openImage(ctx context.Context, image string, log func(string)) (*Pool, erro
 	if _, err := reference.ParseNormalizedNamed(image); err != nil {
 		return nil, fmt.Errorf("%q is not auto, an image, a path, conda:redis-server=VERSION or a redis:// URL", image)
 	}
-	pool, err := openContainer(ctx, image, log)
+	pool, err := openContainer(ctx, image, opts)
 	if errors.Is(err, engine.ErrNone) {
 		err = fmt.Errorf("cannot run the image %s: %w", image, err)
 	}
