@@ -4,7 +4,9 @@ package proc
 
 import (
 	"io"
+	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -35,10 +37,12 @@ for chore in $chores; do
 	case $chore in remove\ *) rm -rf -- "${chore#* }" ;; esac
 done`
 
+// The watchdog runs only while it has chores.
 var watchdog struct {
 	sync.Mutex
-	chores map[chore]bool
-	input  io.Writer
+	chores  []chore
+	input   io.Writer
+	dismiss func()
 }
 
 // afterDeath has a chore done when this process ends, unless forget is called first.
@@ -47,34 +51,44 @@ func afterDeath(kind, target string) (forget func()) {
 		return func() {} // the watchdog would read a different path
 	}
 	c := chore{kind, target}
-	tellWatchdog(func() { watchdog.chores[c] = true })
-	return func() { tellWatchdog(func() { delete(watchdog.chores, c) }) }
-}
-
-func tellWatchdog(change func()) {
 	watchdog.Lock()
 	defer watchdog.Unlock()
-	if watchdog.chores == nil {
-		watchdog.chores, watchdog.input = map[chore]bool{}, startWatchdog()
+	if len(watchdog.chores) == 0 {
+		watchdog.input, watchdog.dismiss = startWatchdog()
 	}
-	change()
+	setChores(append(watchdog.chores, c))
+	return sync.OnceFunc(func() {
+		watchdog.Lock()
+		defer watchdog.Unlock()
+		i := slices.Index(watchdog.chores, c)
+		if setChores(slices.Delete(watchdog.chores, i, i+1)); len(watchdog.chores) == 0 {
+			watchdog.dismiss()
+		}
+	})
+}
+
+func setChores(chores []chore) {
+	watchdog.chores = chores
 	var list strings.Builder
-	for c := range watchdog.chores {
+	for _, c := range chores {
 		list.WriteString(c.kind + " " + c.target + "\n")
 	}
 	_, _ = io.WriteString(watchdog.input, list.String()+"end\n")
 }
 
-// startWatchdog returns the watchdog's input. A machine with no shell goes without.
-func startWatchdog() io.Writer {
+// startWatchdog does nothing on a machine with no shell.
+func startWatchdog() (input io.Writer, dismiss func()) {
 	cmd := exec.Command("/bin/sh", "-c", watchdogScript, "rehearse-watchdog")
-	cmd.Dir, cmd.Env = "/", []string{}
+	cmd.Dir, cmd.Env = "/", []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	input, err := cmd.StdinPipe()
+	pipe, err := cmd.StdinPipe()
 	if err != nil || cmd.Start() != nil {
-		return io.Discard
+		return io.Discard, func() {}
 	}
-	return input
+	return pipe, func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	}
 }
 
 func removeAfterDeath(dir string) (forget func()) { return afterDeath(removeFolder, dir) }
