@@ -78,17 +78,17 @@ func (h hook) answered(ctx context.Context, err error, cmds ...redis.Cmder) {
 		}
 		for _, err := range errs {
 			if err != nil && !errors.Is(err, redis.Nil) && !errors.Is(err, redis.TxFailedErr) {
-				h.t.Must(fmt.Errorf("%s: %w", describe(cmds), err))
+				h.t.Must(fmt.Errorf("%s: %w", h.t.describe(cmds), err))
 			}
 		}
 	}
 	if ctx.Value(quietKey{}) == nil && h.t.ctx.Err() == nil {
-		h.t.recorder.Add(result.Event{Command: describe(cmds)})
+		h.t.recorder.Add(result.Event{Command: h.t.describe(cmds)})
 	}
 }
 
 // describe writes commands on one line, without the bodies of scripts.
-func describe(cmds []redis.Cmder) string {
+func (t *T) describe(cmds []redis.Cmder) string {
 	lines := make([]string, len(cmds))
 	for i, cmd := range cmds {
 		words := []string{strings.ToUpper(cmd.Name())}
@@ -96,11 +96,25 @@ func describe(cmds []redis.Cmder) string {
 			words = append(words, describeArgument(arg))
 		}
 		if strings.HasPrefix(words[0], "EVAL") && len(words) > 1 {
-			words[1] = "<script>"
+			words[1] = t.scriptName(fmt.Sprint(cmd.Args()[1]))
 		}
 		lines[i] = strings.Join(words, " ")
 	}
 	return strings.Join(lines, "; ")
+}
+
+// scriptName names a script, given as its body or its hash, by the comment that
+// it starts with.
+func (t *T) scriptName(script string) string {
+	if comment, ok := strings.CutPrefix(script, "-- "); ok {
+		name, _, _ := strings.Cut(comment, "\n")
+		script = redis.NewScript(script).Hash()
+		t.scripts.Store(script, name)
+	}
+	if name, known := t.scripts.Load(script); known {
+		return fmt.Sprintf("<%s>", name)
+	}
+	return "<script>"
 }
 
 func describeArgument(arg any) string {

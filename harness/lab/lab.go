@@ -60,6 +60,7 @@ type T struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 	recorder *timeline.Recorder
+	scripts  sync.Map // the name of each Lua script, by its hash
 
 	mu      sync.Mutex
 	err     error

@@ -97,7 +97,7 @@ func (r *Recorder) record(ctx context.Context) {
 		before := lives
 		if len(r.events) < MaxEvents {
 			// A server that is restarting cannot be sampled: the last sample stands.
-			if now, err := Sample(ctx, r.client); err == nil {
+			if now, err := sampleAfter(ctx, r.client, before); err == nil {
 				lives = now
 			}
 		}

@@ -15,9 +15,11 @@ import (
 
 // sampleScript reads every lifetime in one step, so that a sample is one
 // moment. Its limits keep the server from stalling on a large data set, and
-// pcall lets it run on servers that have no HPTTL.
+// pcall lets it run on servers that have no HPTTL. ARGV names the fields to
+// list even without a timer.
 const sampleScript = `
-local lives = {}
+local lives, followed = {}, {}
+for _, name in ipairs(ARGV) do followed[name] = true end
 local keys = redis.call('SCAN', 0, 'COUNT', 200)[2]
 for _, key in ipairs(keys) do
   local left = redis.call('PTTL', key)
@@ -26,7 +28,9 @@ for _, key in ipairs(keys) do
     if redis.call('TYPE', key).ok == 'hash' and redis.call('HLEN', key) <= 128 then
       local fields = redis.call('HKEYS', key)
       for i, ms in ipairs(redis.pcall('HPTTL', key, 'FIELDS', #fields, unpack(fields))) do
-        if ms >= 0 then lives[#lives + 1] = {key = key, field = fields[i], remaining_ms = ms} end
+        if ms >= 0 or ms == -1 and followed[key .. ' ' .. fields[i]] then
+          lives[#lives + 1] = {key = key, field = fields[i], remaining_ms = ms}
+        end
       end
     end
   end
@@ -37,7 +41,19 @@ return #lives == 0 and '[]' or cjson.encode(lives)`
 // Sample lists the keys of the client's database (about the first 200) and
 // their timed fields, sorted, with the time that each has left.
 func Sample(ctx context.Context, client redis.Scripter) ([]result.Life, error) {
-	encoded, err := client.Eval(ctx, sampleScript, nil).Text()
+	return sampleAfter(ctx, client, nil)
+}
+
+// sampleAfter is Sample, but goes on listing a field whose timer has been
+// cleared since the earlier sample: left out, it would seem to have expired.
+func sampleAfter(ctx context.Context, client redis.Scripter, earlier []result.Life) ([]result.Life, error) {
+	var followed []any
+	for _, life := range earlier {
+		if life.Field != "" {
+			followed = append(followed, life.Key+" "+life.Field)
+		}
+	}
+	encoded, err := client.Eval(ctx, sampleScript, nil, followed...).Text()
 	if err != nil {
 		return nil, err
 	}
