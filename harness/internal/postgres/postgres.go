@@ -48,7 +48,6 @@ func openSchema(ctx context.Context, address string) (*Database, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Once sent, CREATE is seen through: an interrupt must not orphan the schema.
 	if err := execute(ctx, scoped, "CREATE SCHEMA "+schema); err != nil {
 		return nil, fmt.Errorf("make a scratch schema in PostgreSQL: %w", err)
 	}
@@ -67,9 +66,9 @@ func withSearchPath(address, schema string) (string, error) {
 	if err != nil || parsed.Scheme != "postgres" && parsed.Scheme != "postgresql" {
 		return "", errUnreadable
 	}
-	// A bare / ? or # in a password ends the host early, and the rest of the
-	// password would be quoted in errors as a database or a parameter.
-	if parsed.Fragment != "" || strings.Contains(parsed.Path, "@") {
+	// A bare / ? or # in a password ends the host early. The user's name would be
+	// dialled, and the rest of the password quoted in errors as a database.
+	if parsed.Fragment != "" || strings.Contains(parsed.Path, "@") || parsed.User == nil && strings.Contains(address, "@") {
 		return "", errUnreadable
 	}
 	// To PostgreSQL a + is a plus, and only %20 is a space.
@@ -84,7 +83,7 @@ func withSearchPath(address, schema string) (string, error) {
 }
 
 // execute runs one statement on a connection of its own. ctx can interrupt
-// the connecting, but not the statement.
+// the connecting, but not the statement: that could orphan a schema.
 func execute(ctx context.Context, address, sql string) error {
 	config, err := pgx.ParseConfig(address)
 	if err != nil {
