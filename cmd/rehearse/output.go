@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,7 +49,9 @@ func (o *outputFlags) writeTo(w io.Writer, r *result.Report) error {
 	var err error
 	// Files come first: a closed pipe on stdout ends the process.
 	for _, file := range o.files {
-		err = errors.Join(err, file.write(r, opts))
+		if failure := file.write(r, opts); failure != nil {
+			err = errors.Join(err, fmt.Errorf("writing the %s report: %w", file.format, failure))
+		}
 	}
 	opts.Color = wantsColor(w)
 	if err = errors.Join(err, report.Write(w, report.Format(o.format), r, opts)); err != nil {
@@ -76,17 +79,29 @@ type reportFile struct {
 }
 
 func (f reportFile) write(r *result.Report, opts report.Options) error {
+	if wasChecked(f.path, r) {
+		return fmt.Errorf("%s is a checked document, and is left as it is", f.path)
+	}
 	if err := os.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
-		return fmt.Errorf("writing the %s report: %w", f.format, err)
+		return err
 	}
 	file, err := os.Create(f.path)
-	if err == nil {
-		err = errors.Join(report.Write(file, report.Format(f.format), r, opts), file.Close())
-	}
 	if err != nil {
-		return fmt.Errorf("writing the %s report: %w", f.format, err)
+		return err
 	}
-	return nil
+	return errors.Join(report.Write(file, report.Format(f.format), r, opts), file.Close())
+}
+
+// wasChecked reports whether file is one of the documents that the report is on.
+func wasChecked(file string, r *result.Report) bool {
+	target, err := os.Stat(file)
+	if err != nil || len(r.Runs) == 0 {
+		return false
+	}
+	return slices.ContainsFunc(r.Runs[0].Cases, func(c result.Case) bool {
+		document, err := os.Stat(c.Name)
+		return err == nil && len(c.Checks) > 0 && os.SameFile(target, document)
+	})
 }
 
 type reportFiles []reportFile

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -14,10 +13,9 @@ import (
 const (
 	commandsHeight = 44
 	laneLabel      = 22
-	lanePlot       = 46
+	lanePlot       = 42
 	laneHeight     = laneLabel + lanePlot + 6
 	axisHeight     = 38
-	lanesShown     = 12
 	eventsListed   = 400
 	// A label's width is estimated for a chart of this many characters across.
 	chartCharacters = 64
@@ -34,18 +32,14 @@ func (m markup) chart(timeline *result.Timeline) {
 	if timeline == nil || len(timeline.Events) == 0 {
 		return
 	}
-	lanes := lanesOf(timeline.Events)
-	omitted := max(0, len(lanes)-lanesShown)
-	if omitted > 0 {
-		slices.SortStableFunc(lanes, func(a, b *lane) int { return b.interest() - a.interest() })
-		lanes = lanes[:lanesShown]
-	}
-	c := chart{m, timeline.Events, max(1, timeline.Events[len(timeline.Events)-1].AtMS), commandsHeight + len(lanes)*laneHeight}
-	m.put(`<figure class="chart"><svg width="100%" height="$" role="img" aria-label="Remaining life of $ over $">`,
-		itoa(c.bottom+axisHeight), count(len(lanes), "key"), span(c.endMS))
+	endMS := max(1, timeline.Events[len(timeline.Events)-1].AtMS)
+	bands, omitted := arrange(lanesOf(timeline.Events), endMS)
+	c := chart{m, timeline.Events, endMS, commandsHeight + len(bands)*laneHeight}
+	m.put(`<figure class="chart"><svg width="100%" height="$" role="img" aria-label="Remaining life of the keys over $">`,
+		itoa(c.bottom+axisHeight), span(c.endMS))
 	c.axis()
-	for i, l := range lanes {
-		c.lane(l, i)
+	for i, b := range bands {
+		c.band(b, i)
 	}
 	c.commands()
 	m.raw(`</svg><figcaption>Height is the time left to live; each lane has its own scale.`)
@@ -145,7 +139,7 @@ func burstName(burst []result.Event) string {
 	best := ""
 	for _, e := range burst {
 		name, _, _ := strings.Cut(strings.ToUpper(e.Command), " ")
-		if best == "" || best == "MULTI" || strings.HasSuffix(name, "EXPIRE") {
+		if name = strings.TrimSuffix(name, ";"); best == "" || best == "MULTI" || best == "WATCH" || strings.HasSuffix(name, "EXPIRE") {
 			best = name
 		}
 	}
@@ -155,14 +149,15 @@ func burstName(burst []result.Event) string {
 	return best
 }
 
-func (c chart) lane(l *lane, row int) {
+func (c chart) band(b *band, row int) {
+	l := b.lanes[0]
 	top := commandsHeight + row*laneHeight
 	scale := "no expiry"
 	if l.longestMS > 0 {
 		scale = "up to " + span(l.longestMS)
 	}
 	c.put(`<g class="lane hue$"><text class="key" x="4" y="$">$<tspan class="tick" dx="8">$</tspan></text>`,
-		itoa(row%5), itoa(top+laneLabel-7), l.id.String(), scale)
+		itoa(b.family%5), itoa(top+laneLabel-7), b.label(), scale)
 	c.put(`<svg y="$" height="$" width="100%" viewBox="0 0 1000 100" preserveAspectRatio="none"><path class="grid" d="M0 100H1000"/>`,
 		itoa(top+laneLabel), itoa(lanePlot))
 	for _, s := range l.stretches {
@@ -184,8 +179,8 @@ func (c chart) lane(l *lane, row int) {
 	free := 0.0
 	for _, s := range l.stretches {
 		if s.ending != "" {
-			c.put(`<circle class="end" cx="$" cy="$" r="4"/>`, c.x(s.last().atMS), itoa(top+laneLabel+lanePlot))
-			c.label("ending", s.last().atMS, top+laneLabel+lanePlot-9, "\u00a0"+s.ending, &free)
+			c.put(`<circle class="end $" cx="$" cy="$" r="4"/>`, s.ending, c.x(s.last().atMS), itoa(top+laneLabel+lanePlot))
+			c.label("ending "+s.ending, s.last().atMS, top+laneLabel+lanePlot-9, "\u00a0"+s.ending, &free)
 		}
 	}
 	c.raw("</g>")

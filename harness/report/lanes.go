@@ -13,20 +13,18 @@ type lane struct {
 // or always without.
 type stretch struct {
 	points []point
-	ending string // "expired", "removed", or empty if it lived on
+	ending string // empty if it lived on
 }
+
+// The two endings.
+const (
+	expired = "expired"
+	removed = "removed"
+)
 
 type point struct{ atMS, leftMS int64 }
 
 func (s *stretch) last() point { return s.points[len(s.points)-1] }
-
-// interest ranks lanes when not all fit: the more happens, the higher.
-func (l *lane) interest() (n int) {
-	for _, s := range l.stretches {
-		n += len(s.points) + len(s.ending)
-	}
-	return n
-}
 
 // lanesOf turns samples into lines. Between two samples a lifetime runs down
 // with the clock, so only the moments at which its deadline moves are kept.
@@ -82,12 +80,12 @@ func (l *lane) extend(toMS int64, gone bool) {
 	from := s.last()
 	to := point{toMS, result.NoExpiry}
 	if gone {
-		s.ending = "removed"
+		s.ending = removed
 	}
 	if from.leftMS != result.NoExpiry {
 		to.leftMS = from.leftMS - (toMS - from.atMS)
 		if to.leftMS < -jitterMS || gone && to.leftMS <= jitterMS {
-			to.atMS, s.ending = min(toMS, from.atMS+from.leftMS), "expired"
+			to.atMS, s.ending = min(toMS, from.atMS+from.leftMS), expired
 		}
 		to.leftMS = max(0, to.leftMS)
 	}

@@ -325,6 +325,23 @@ func TestChartDrawsTheSawtooth(t *testing.T) {
 	}
 }
 
+func TestChartKeepsWhatStandsOut(t *testing.T) {
+	const id = ":0123456789abcdef01234567"
+	start := []result.Life{{Key: "app:registry" + id, RemainingMS: 5000}, {Key: "app:ticket" + id, RemainingMS: 5000}}
+	for i := range 30 {
+		start = append(start, result.Life{Key: fmt.Sprintf("other%d", i), RemainingMS: result.NoExpiry})
+	}
+	end := slices.Clone(start)
+	end[0].RemainingMS, end[1].RemainingMS = 4000, 4000
+	start = append(start, result.Life{Key: "app:vault" + id, RemainingMS: 500})
+	chart := string(report.Chart(&result.Timeline{Events: []result.Event{{Lives: start}, {AtMS: 1000, Lives: end}}}))
+	for _, part := range []string{"app: registry:0123…, ticket:0123…<", "app:vault:0123…<", "expired", "Not drawn: 22 more keys"} {
+		if !strings.Contains(chart, part) {
+			t.Errorf("the chart lacks %q:\n%s", part, chart)
+		}
+	}
+}
+
 type fullDisk struct{}
 
 func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }
