@@ -99,7 +99,7 @@ func (p *printer) explain(kind result.Kind, f finding) {
 	}
 	for _, r := range remarks(f.Check) {
 		if kind == result.Exercise {
-			r.Text = wrap(r.Text, proseColumns)
+			r.Text = Wrap(r.Text, proseColumns)
 		}
 		p.block(r.Label, r.Text)
 	}

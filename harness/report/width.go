@@ -34,8 +34,8 @@ func pad(text string, to int) string {
 	return text + strings.Repeat(" ", max(0, to-columns(text)))
 }
 
-// wrap breaks text at spaces so that, long words apart, no line passes the limit.
-func wrap(text string, limit int) string {
+// Wrap breaks text at spaces so that, long words apart, no line passes the limit.
+func Wrap(text string, limit int) string {
 	var wrapped strings.Builder
 	for line := range strings.Lines(text) {
 		used := 0
