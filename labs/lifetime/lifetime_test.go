@@ -1,6 +1,9 @@
 package lifetime_test
 
 import (
+	"bytes"
+	"errors"
+	"io/fs"
 	"os"
 	"slices"
 	"sync"
@@ -71,5 +74,16 @@ func TestEveryClaimIsFailedBySomeVariant(t *testing.T) {
 				t.Errorf("no variant fails a check that cites it: %v", statuses)
 			}
 		})
+	}
+}
+
+func TestEveryLessonShowsItsLabsWholeOutput(t *testing.T) {
+	c := load(t)
+	for _, l := range c.Labs {
+		lesson, lessonErr := fs.ReadFile(c.FS, l.Lesson)
+		golden, goldenErr := fs.ReadFile(c.FS, l.Golden)
+		if err := errors.Join(lessonErr, goldenErr); err != nil || !bytes.Contains(lesson, golden) {
+			t.Errorf("%s does not show %s as it is now (%v)", l.Lesson, l.Golden, err)
+		}
 	}
 }

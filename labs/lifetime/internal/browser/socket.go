@@ -17,7 +17,7 @@ type Socket struct {
 
 // Connect opens the feed.
 func (b *Browser) Connect() *Socket {
-	conn, response, err := websocket.Dial(b.ctx, b.site.JoinPath("feed").String(), &websocket.DialOptions{HTTPClient: b.client}) //nolint:bodyclose // read closes it
+	conn, response, err := websocket.Dial(b.ctx, b.site.JoinPath("feed").String(), &websocket.DialOptions{HTTPClient: b.client})
 	switch {
 	case err == nil:
 		context.AfterFunc(b.ctx, func() { _ = conn.CloseNow() })
