@@ -36,32 +36,74 @@ type LabOptions struct {
 
 // RunLab runs a lab on a clean server, and holds its output against its golden
 // file. Cancelling ctx ends the lab and frees the server.
-func (s *Session) RunLab(ctx context.Context, c *course.Course, l course.Lab, opts LabOptions) (out result.Case) {
-	started := time.Now()
-	defer func() { out.Seconds = time.Since(started).Seconds() }()
-
-	run := &labRun{session: s, course: c, lab: l, opts: opts}
+func (s *Session) RunLab(ctx context.Context, c *course.Course, l course.Lab, opts LabOptions) result.Case {
+	run := &labRun{
+		session: s, course: c, lab: l, opts: opts,
+		name: c.ID(l.Name), file: c.Path(course.ManifestName), dir: c.Dir,
+	}
+	for _, id := range l.Claims {
+		run.claims = append(run.claims, qualifyClaim(c, id))
+	}
 	if _, known := l.Variant(opts.Variant); !known && opts.Variant != "" {
 		return run.broken(fmt.Errorf("there is no variant %q", opts.Variant))
 	}
-	if verdict, held := run.obstacle(); held {
-		return run.notRun(verdict)
+	if l.Func == nil && !slices.Contains(s.opts.Config.Allow, l.Run[0]) {
+		run.forbidden = result.Check{
+			Reason: fmt.Sprintf("the lab runs %q, which the %s in force does not allow", l.Run[0], ConfigName),
+			Hint:   fmt.Sprintf("if you trust the course, add allow = [%q]; --config names another file", l.Run[0]),
+		}
 	}
 	var err error
 	if run.golden, run.hasGolden, err = readGolden(c, l); err != nil {
 		return run.broken(err)
 	}
-	return run.untilInTime(ctx)
+	return run.toVerdict(ctx)
 }
 
-// labRun is one lab on its way to a verdict.
+// labRun is a lab, or an @run block, on its way to a verdict.
 type labRun struct {
-	session   *Session
-	course    *course.Course
-	lab       course.Lab
-	opts      LabOptions
+	session *Session
+	course  *course.Course // nil for a block
+	lab     course.Lab
+	opts    LabOptions
+
+	name      string
+	file      string // where it is declared, on lab.Line
+	claims    []string
 	golden    golden
 	hasGolden bool
+
+	// dir is where a program runs, and code is the text of a block.
+	dir, code string
+	// forbidden has a Reason when the configuration does not let the program run.
+	forbidden result.Check
+}
+
+func (r *labRun) toVerdict(ctx context.Context) result.Case {
+	if verdict, held := r.obstacle(); held {
+		return r.notRun(verdict)
+	}
+	started := time.Now()
+	out := r.untilInTime(ctx)
+	out.Seconds = time.Since(started).Seconds()
+	r.session.hidePassword(&out)
+	return out
+}
+
+// passwordHidden is the note on a case whose Output is not quite what was printed.
+const passwordHidden = "the output holds the server's password, which is hidden"
+
+// hidePassword comes after the verdict, so that a password which happens to be
+// a word of the golden file fails nothing.
+func (s *Session) hidePassword(out *result.Case) {
+	if hidden := s.pool.Redact(out.Output); hidden != out.Output {
+		out.Output, out.Notes = hidden, append(out.Notes, passwordHidden)
+	}
+	for i := range out.Checks {
+		if check := &out.Checks[i]; check.Status != result.Pass {
+			check.Got = s.pool.Redact(check.Got)
+		}
+	}
 }
 
 // obstacle says why the lab cannot run in this session, if it cannot.
@@ -74,14 +116,11 @@ func (r *labRun) obstacle() (verdict result.Check, held bool) {
 			return result.Check{Status: result.Skipped, Reason: reason, Needs: text}, true
 		}
 	}
-	verdict.Status = result.Unverified
-	switch {
-	case r.lab.Needs(course.RequiresOwnServer) && r.session.pool.Borrowed():
-		verdict.Reason = "the lab restarts or reconfigures its server, which is never done to one given by URL"
-	case r.lab.Func == nil && !slices.Contains(r.session.opts.Config.Allow, r.lab.Run[0]):
-		verdict.Reason = fmt.Sprintf("the lab runs %q, which %s does not allow", r.lab.Run[0], ConfigName)
-		verdict.Hint = fmt.Sprintf("if you trust the course, add allow = [%q]", r.lab.Run[0])
+	verdict = r.forbidden
+	if r.lab.Needs(course.RequiresOwnServer) && r.session.pool.Borrowed() {
+		verdict = result.Check{Reason: "the lab restarts or reconfigures its server, which is never done to one given by URL"}
 	}
+	verdict.Status = result.Unverified
 	return verdict, verdict.Reason != ""
 }
 
@@ -121,6 +160,12 @@ var errLabTimeLimit = errors.New("the lab did not end within its time limit")
 
 // execute runs the lab once, on servers of its own.
 func (r *labRun) execute(ctx context.Context, stdout io.Writer) lab.Outcome {
+	if r.lab.Func == nil {
+		if err := programSlots.Acquire(ctx, 1); err != nil {
+			return lab.Outcome{Err: err}
+		}
+		defer programSlots.Release(1)
+	}
 	env := lab.Env{Variant: r.opts.Variant, Stdout: stdout, Observe: r.opts.Observe}
 	if r.lab.Needs(course.RequiresPostgres) {
 		url, release, err := r.session.postgresFor(ctx)
@@ -142,10 +187,7 @@ func (r *labRun) execute(ctx context.Context, stdout io.Writer) lab.Outcome {
 	}
 
 	if r.lab.Func == nil {
-		return program{
-			command: r.lab.Run, dir: r.course.Dir, limit: r.lab.Timeout.Duration,
-			file: r.course.Path(course.ManifestName), line: r.lab.Line,
-		}.execute(ctx, env)
+		return r.executeProgram(ctx, env)
 	}
 	limited, cancel := context.WithTimeout(ctx, r.lab.Timeout.Duration)
 	defer cancel()

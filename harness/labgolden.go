@@ -203,5 +203,5 @@ func recordable(finished result.Case, isGolden func(result.Check) bool) bool {
 	unsound := slices.ContainsFunc(finished.Checks, func(check result.Check) bool {
 		return check.Status == result.Unverified || check.Status == result.Fail && !isGolden(check)
 	})
-	return finished.Error == "" && !unsound && finished.Tally().Fail > 0
+	return finished.Error == "" && !unsound && !slices.Contains(finished.Notes, passwordHidden) && finished.Tally().Fail > 0
 }

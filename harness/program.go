@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/rehearse/rehearse/harness/internal/proc"
 	"github.com/rehearse/rehearse/harness/internal/timeline"
@@ -29,19 +32,13 @@ const (
 // errProgramFailed is the Err of an outcome whose one check says how the program failed.
 var errProgramFailed = errors.New("the program failed")
 
-// A program is a lab in any language: a command whose stdout is its output.
-type program struct {
-	command []string
-	dir     string
-	stdin   string
-	limit   time.Duration
-	// file and line are where the program is declared.
-	file string
-	line int
-}
+// programSlots keeps a site's worth of programs from starting at once. Most of
+// them sleep on a TTL, so there are many more slots than cores.
+var programSlots = semaphore.NewWeighted(16)
 
-// execute is lab.Execute for a program. The caller has seen that it is allowed.
-func (p program) execute(ctx context.Context, env lab.Env) lab.Outcome {
+// executeProgram is lab.Execute for a lab in any language: a command whose
+// stdout is its output.
+func (r *labRun) executeProgram(ctx context.Context, env lab.Env) lab.Outcome {
 	options, err := timeline.ClientOptions(env.RedisURL)
 	if err != nil {
 		return lab.Outcome{Err: err}
@@ -49,18 +46,22 @@ func (p program) execute(ctx context.Context, env lab.Env) lab.Outcome {
 	watcher := redis.NewClient(options)
 	defer func() { _ = watcher.Close() }()
 
+	cmd, cleanUp, err := r.command()
+	if err != nil {
+		return lab.Outcome{Err: err}
+	}
+	defer cleanUp()
+
+	limit := r.lab.Timeout.Duration
 	limited, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	defer time.AfterFunc(p.limit, func() { stop(fmt.Errorf("it did not end within %s", lab.Spell(p.limit))) }).Stop()
-	hide := hidePasswords(env.RedisURL, env.PostgresURL)
-	stdout := &capture{stop: stop, hide: hide, echo: env.Stdout}
-	stderr := &capture{stop: stop, hide: hide}
-
-	cmd := exec.Command(p.command[0], p.command[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = p.dir, strings.NewReader(p.stdin), stdout, stderr
+	defer time.AfterFunc(limit, func() { stop(fmt.Errorf("it did not end within %s", lab.Spell(limit))) }).Stop()
+	stdout := &capture{stop: stop, echo: env.Stdout, hide: r.session.pool.Redact}
+	stderr := &capture{stop: stop}
+	cmd.Dir, cmd.Stdout, cmd.Stderr = r.dir, stdout, stderr
 	// Each is set even when empty, so that the user's own value never gets through.
 	cmd.Env = append(cmd.Environ(), "REDIS_URL="+env.RedisURL, "POSTGRES_URL="+env.PostgresURL,
-		"REHEARSE_VARIANT="+env.Variant, "NO_COLOR=1", "FORCE_COLOR=")
+		"REHEARSE_VARIANT="+env.Variant, "NO_COLOR=1", "FORCE_COLOR=0")
 	process, err := proc.Start(limited, cmd)
 	if err != nil {
 		return lab.Outcome{Err: err}
@@ -75,7 +76,7 @@ func (p program) execute(ctx context.Context, env lab.Env) lab.Outcome {
 		complaint := strings.TrimSpace(stderr.finish())
 		outcome.Err = errProgramFailed
 		outcome.Checks = []result.Check{{
-			File: p.file, Line: p.line, Title: strings.Join(p.command, " "), Status: result.Fail,
+			File: r.file, Line: r.lab.Line, Title: strings.Join(r.lab.Run, " "), Varies: true, Status: result.Fail,
 			Reason: fmt.Sprintf("%v: %v", errProgramFailed, err),
 			Got:    strings.ToValidUTF8(complaint[max(0, len(complaint)-stderrShown):], ""),
 		}}
@@ -83,17 +84,31 @@ func (p program) execute(ctx context.Context, env lab.Env) lab.Outcome {
 	return outcome
 }
 
-// hidePasswords keeps a program that prints its URL from putting the password in a report.
-func hidePasswords(urls ...string) *strings.Replacer {
-	var pairs []string
-	for _, raw := range urls {
-		if u, err := url.Parse(raw); err == nil {
-			if password, _ := u.User.Password(); password != "" {
-				pairs = append(pairs, raw, u.Redacted(), password, "xxxxx")
-			}
-		}
+// fileArgument stands in a runner for the path of a file that holds the code.
+const fileArgument = "{file}"
+
+// command prepares the program. A block's code goes to its runner's stdin,
+// unless the runner asks for a file.
+func (r *labRun) command() (cmd *exec.Cmd, cleanUp func(), err error) {
+	args := slices.Clone(r.lab.Run)
+	if r.code == "" || !slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, fileArgument) }) {
+		cmd = exec.Command(args[0], args[1:]...)
+		cmd.Stdin = strings.NewReader(r.code)
+		return cmd, func() {}, nil
 	}
-	return strings.NewReplacer(pairs...)
+	dir, cleanUp, err := proc.TempDir()
+	if err != nil {
+		return nil, nil, err
+	}
+	file := filepath.Join(dir, r.lab.Name)
+	if err := os.WriteFile(file, []byte(r.code), 0o600); err != nil {
+		cleanUp()
+		return nil, nil, err
+	}
+	for i := range args {
+		args[i] = strings.ReplaceAll(args[i], fileArgument, file)
+	}
+	return exec.Command(args[0], args[1:]...), cleanUp, nil
 }
 
 var errFlood = fmt.Errorf("it printed more than %d MiB", maxProgramOutput>>20)
@@ -101,9 +116,9 @@ var errFlood = fmt.Errorf("it printed more than %d MiB", maxProgramOutput>>20)
 // capture keeps a program's output, and stops a program that prints too much.
 type capture struct {
 	stop context.CancelCauseFunc
-	hide *strings.Replacer
 	// echo, if set, gets whole lines, so that no password is cut in two.
 	echo    io.Writer
+	hide    func(string) string
 	text    []byte
 	echoed  int
 	flooded bool
@@ -123,12 +138,12 @@ func (c *capture) Write(p []byte) (int, error) {
 
 func (c *capture) echoTo(end int) {
 	if c.echo != nil {
-		_, _ = io.WriteString(c.echo, c.hide.Replace(string(c.text[c.echoed:end]))) // a lost viewer changes no verdict
+		_, _ = io.WriteString(c.echo, c.hide(string(c.text[c.echoed:end]))) // a lost viewer changes no verdict
 	}
 	c.echoed = end
 }
 
 func (c *capture) finish() string {
 	c.echoTo(len(c.text))
-	return c.hide.Replace(string(c.text))
+	return string(c.text)
 }

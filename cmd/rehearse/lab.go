@@ -155,6 +155,7 @@ func (f *labFlags) add(cmd *cobra.Command) {
 // the given labs, to w.
 func (f *labFlags) run(cmd *cobra.Command, w io.Writer, claimants []chosenLab, tasks []labTask) error {
 	started := time.Now()
+	f.session.atOnce = len(tasks)
 	session, err := f.session.open(cmd)
 	if err != nil {
 		return err

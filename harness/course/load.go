@@ -130,17 +130,25 @@ func (c *Course) loadLabs(compiled Compiled) error {
 	return nil
 }
 
-func (c *Course) parseRequires(l *Lab) error {
+func (c *Course) parseRequires(l *Lab) (err error) {
 	for i, text := range l.Requires {
-		l.Requires[i] = strings.ToLower(strings.TrimSpace(text))
-		if l.Requires[i] == RequiresPostgres || l.Requires[i] == RequiresOwnServer {
-			continue
-		}
-		if _, err := require.Parse(text); err != nil {
-			return c.errorAt(l.Line, "%v, %q or %q", err, RequiresPostgres, RequiresOwnServer)
+		if l.Requires[i], err = ParseRequirement(text); err != nil {
+			return c.errorAt(l.Line, "%v", err)
 		}
 	}
 	return nil
+}
+
+// ParseRequirement checks an entry for Lab.Requires, and returns its usual spelling.
+func ParseRequirement(text string) (string, error) {
+	text = strings.ToLower(strings.TrimSpace(text))
+	if text == RequiresPostgres || text == RequiresOwnServer {
+		return text, nil
+	}
+	if _, err := require.Parse(text); err != nil {
+		return "", fmt.Errorf("%w, %q or %q", err, RequiresPostgres, RequiresOwnServer)
+	}
+	return text, nil
 }
 
 // locateFiles fills in a lab's default paths. The golden file may be missing:

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rehearse/rehearse/harness/course"
+)
+
+func init() { subcommands = append(subcommands, newNewCommand) }
+
+func newNewCommand() *cobra.Command {
+	var language string
+	cmd := &cobra.Command{
+		Use:     "new DIR",
+		Short:   "Start a course of your own",
+		Long:    "Write a small course that already passes, to change into your own. Nothing is overwritten.",
+		Example: "  rehearse new counting\n  rehearse new counting --lang js",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			made, err := course.Scaffold(args[0], strings.ToLower(language))
+			for _, file := range made {
+				fmt.Fprintln(cmd.OutOrStdout(), "wrote", file)
+			}
+			if err == nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "\nNext, in %s: rehearse check --claims\n", args[0])
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&language, "lang", "", "add a lab in this `LANGUAGE`: js or py")
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions([]string{"js", "py"}, cobra.ShellCompDirectiveNoFileComp)))
+	return cmd
+}

@@ -1,0 +1,91 @@
+package course
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+//go:embed scaffold
+var scaffold embed.FS
+
+// Scaffold writes a small course that passes into dir, and returns the files
+// that it made. language is "js" or "py" for a course with a lab, or "" for one
+// that needs no program. It overwrites nothing.
+func Scaffold(dir, language string) (made []string, err error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	name := strings.Join(strings.FieldsFunc(filepath.Base(absolute), func(r rune) bool { return !ValidName(string(r)) }), "-")
+	if name == "" {
+		return nil, fmt.Errorf("%s: a course is named after its folder, which needs a letter or a digit", dir)
+	}
+	files, err := scaffoldFiles(name, language)
+	if err != nil {
+		return nil, err
+	}
+	names := slices.Sorted(maps.Keys(files))
+	for _, name := range names {
+		if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+			return nil, fmt.Errorf("%s already exists; nothing was written", filepath.Join(dir, name))
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	for _, name := range names {
+		file := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+			return made, err
+		}
+		if err := os.WriteFile(file, []byte(files[name]), 0o666); err != nil {
+			return made, err
+		}
+		made = append(made, file)
+	}
+	return made, nil
+}
+
+func scaffoldFiles(name, language string) (map[string]string, error) {
+	program, script := "node", "lab.mjs"
+	switch language {
+	case "", "js":
+	case "py":
+		program, script = "python3", "lab.py"
+	default:
+		return nil, fmt.Errorf("the language is js or py, not %q; a lab in any other is one line of course.toml", language)
+	}
+	fill := strings.NewReplacer("$NAME", name, "$PROGRAM", program, "$SCRIPT", script)
+	read := func(file string) string {
+		text, _ := scaffold.ReadFile("scaffold/" + file) // embedded above
+		return fill.Replace(string(text))
+	}
+	files := map[string]string{"lesson.md": read("lesson.md.tmpl")}
+	lab, allow := read("lab.toml.tmpl"), fmt.Sprintf("allow = [%q]\n", program)
+	if language == "" {
+		lab, allow = commentOut(lab), commentOut(allow)
+	} else {
+		files["counter/"+script] = read(script)
+		files["counter/golden.txt"] = "visit 1 is number 1\nvisit 2 is number 2\nvisit 3 is number 3\n"
+	}
+	files[ManifestName] = read("course.toml.tmpl") + lab
+	files["rehearse.toml"] = "# The programs that labs may run.\n" + allow
+	return files, nil
+}
+
+func commentOut(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		if line != "\n" {
+			out.WriteString("# ")
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
