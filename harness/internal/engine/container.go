@@ -82,10 +82,15 @@ func (c *Container) run(ctx context.Context, spec Spec) error {
 		action = "pull"
 		spec.Log("pulling " + spec.Image + " (once)")
 	}
-	// The name lets Close find a container whose creation was interrupted.
 	c.id = "rehearse-" + strings.ToLower(rand.Text()[:12])
+	// A pull may be interrupted, but not the creation after it: the engine
+	// would finish that unseen, after Close had found nothing to remove.
+	creation, cancel := context.WithTimeout(context.WithoutCancel(ctx), createTimeout)
+	defer cancel()
+	shield := context.AfterFunc(ctx, cancel)
+	defer shield()
 	var inspectErr error
-	created, err := testcontainers.Run(ctx, spec.Image,
+	created, err := testcontainers.Run(creation, spec.Image,
 		testcontainers.WithNoStart(),
 		testcontainers.WithName(c.id),
 		testcontainers.WithLogger(tclog.NewNoopLogger()),
@@ -95,7 +100,8 @@ func (c *Container) run(ctx context.Context, spec Spec) error {
 		testcontainers.WithExposedPorts(portNames(spec.Ports)...),
 		testcontainers.WithHostConfigModifier(spec.confine),
 		testcontainers.WithConfigModifier(func(config *container.Config) {
-			inspectErr = c.configure(ctx, spec, config)
+			shield()
+			inspectErr = c.configure(creation, spec, config)
 		}),
 	)
 	if err = cmp.Or(err, inspectErr); err != nil {

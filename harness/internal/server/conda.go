@@ -125,7 +125,7 @@ func (c condaPackage) install(ctx context.Context, seen time.Time, log func(stri
 		return unwritable(err)
 	}
 	var output bytes.Buffer
-	cmd := exec.Command(installer, "create", "--yes", "--quiet", "--prefix", c.prefix, "--override-channels", "-c", "conda-forge", c.String())
+	cmd := exec.Command(installer, "create", "--yes", "--prefix", c.prefix, "--override-channels", "-c", "conda-forge", c.String())
 	cmd.Stdout, cmd.Stderr = &output, &output
 	if err := proc.Run(ctx, cmd); err != nil {
 		return fmt.Errorf("%s could not install %s (%w)%s", filepath.Base(installer), c, err, lastLines(output.String()))
