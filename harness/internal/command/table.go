@@ -1,0 +1,197 @@
+package command
+
+import "time"
+
+// An entry gives a trait to some commands, whose names are separated by commas.
+type entry struct {
+	names string
+	set   func(*Traits)
+}
+
+func traits() []entry {
+	return append(append(append(scopes(), varyingReplies()...), deadlines()...), waits()...)
+}
+
+// scopes covers every command that is not plainly a read or write of keys. One
+// that is left out counts as server-wide.
+func scopes() []entry {
+	scope := func(s Scope) func(*Traits) { return func(t *Traits) { t.Scope = s } }
+	outside := func(why func([]string) string) func(*Traits) { return func(t *Traits) { t.Outside = why } }
+	script := func(at int) func(*Traits) {
+		return func(t *Traits) {
+			t.Script = func(args []string) string { return argument(args, at) }
+		}
+	}
+	return []entry{
+		{"DBSIZE,FLUSHALL,FLUSHDB,SWAPDB,ECHO,TIME,MEMORY USAGE", scope(KeysOnly)},
+		{"PING,SELECT,HELLO,RESET,QUIT,MULTI,EXEC,DISCARD,WATCH,UNWATCH,WAIT,WAITAOF,READONLY,READWRITE,ASKING,HIMPORT," +
+			"SUBSCRIBE,PSUBSCRIBE,SSUBSCRIBE,UNSUBSCRIBE,PUNSUBSCRIBE,SUNSUBSCRIBE,PUBLISH,SPUBLISH," +
+			"PUBSUB CHANNELS,PUBSUB NUMPAT,PUBSUB NUMSUB,PUBSUB SHARDCHANNELS,PUBSUB SHARDNUMSUB," +
+			"CLIENT ID,CLIENT INFO,CLIENT LIST,CLIENT GETNAME,CLIENT SETNAME,CLIENT SETINFO,CLIENT NO-EVICT,CLIENT NO-TOUCH," +
+			"CLIENT TRACKING,CLIENT TRACKINGINFO,CLIENT CACHING,CLIENT GETREDIR,CLIENT REPLY," +
+			"COMMAND,COMMAND COUNT,COMMAND DOCS,COMMAND GETKEYS,COMMAND GETKEYSANDFLAGS,COMMAND INFO,COMMAND LIST," +
+			"INFO,ROLE,LASTSAVE,LOLWUT,CONFIG GET,MODULE LIST,MEMORY DOCTOR,MEMORY STATS,MEMORY MALLOC-STATS," +
+			"ACL CAT,ACL GENPASS,ACL WHOAMI,SLOWLOG GET,SLOWLOG LEN,SCRIPT EXISTS,FUNCTION LIST,FUNCTION STATS,FUNCTION DUMP," +
+			"LATENCY DOCTOR,LATENCY GRAPH,LATENCY HISTOGRAM,LATENCY HISTORY,LATENCY LATEST", scope(OwnConnection)},
+		{"AUTH,EVAL,EVAL_RO,EVALSHA,EVALSHA_RO,SCRIPT LOAD,FT.CREATE,FT.CURSOR", scope(LeavesTrace)},
+		{"FT.CONFIG,FT.DICTADD,FT.DICTDEL,GRAPH.CONFIG,SENTINEL,COMMANDLOG,BACKUP,PFDEBUG", scope(ServerWide)},
+
+		{"MIGRATE,CLUSTER MEET,FAILOVER", outside(always(reachesHost))},
+		{"REPLICAOF,SLAVEOF", outside(replicates)},
+		{"MODULE LOAD,MODULE LOADEX,SAVE,BGSAVE,BGREWRITEAOF,BACKUP,CONFIG REWRITE,ACL LOAD,ACL SAVE", outside(always(reachesFiles))},
+		{"CONFIG SET", outside(setsPathOrPort)},
+		{"SHUTDOWN", outside(always("would stop the server"))},
+		{"DEBUG", outside(always("can crash the server or reach the file system"))},
+		{"SYNC,PSYNC,REPLCONF,SCRIPT DEBUG", outside(always("leaves the ordinary protocol"))},
+		{"CLIENT REPLY", outside(silences)},
+
+		{"EVAL,EVAL_RO", script(1)},
+		{"SCRIPT LOAD,FUNCTION LOAD", script(-1)},
+		{"WAIT,WAITAOF,ROLE", func(t *Traits) { t.Needs = "replicas" }},
+		{"INFO,CLIENT LIST,CLIENT INFO,MEMORY DOCTOR,MEMORY MALLOC-STATS,LATENCY DOCTOR,LATENCY GRAPH,LOLWUT,CLUSTER INFO,CLUSTER NODES",
+			func(t *Traits) { t.PrintsRaw = true }},
+	}
+}
+
+func varyingReplies() []entry {
+	shapeBy := func(choose func([]string) *Shape) func(*Traits) { return func(t *Traits) { t.shape = choose } }
+	shape := func(s *Shape) func(*Traits) { return shapeBy(func([]string) *Shape { return s }) }
+	shapeIf := func(keyword string, with, without *Shape) func(*Traits) {
+		return shapeBy(func(args []string) *Shape {
+			if IndexOf(args, 1, keyword) > 0 {
+				return with
+			}
+			return without
+		})
+	}
+	pick := func(p Pick) func(*Traits) { return func(t *Traits) { t.Pick = &p } }
+	scan := func(s Scan) func(*Traits) { return func(t *Traits) { t.Scan = &s } }
+
+	set := unordered(nil)
+	info := tuple(nil, nil, set, nil, nil, nil, set, set, nil)
+	commandInfo := tuple(append(info.Tuple[:9:9], unordered(info))...)
+	commandDocs := pairs(pairs(nil, named{"subcommands": pairs(nil, nil)}), nil)
+	pending := each(tuple(nil, nil, count))
+	claimed := each(tuple(nil, nil, count))
+	consumer := pairs(nil, named{"seen-time": millis, "active-time": sameKind, "pending": each(tuple(nil, millis))})
+	group := pairs(nil, named{"pending": each(tuple(nil, nil, sameKind)), "consumers": each(consumer)})
+	module := pairs(anything, named{"name": text, "ver": count})
+	return []entry{
+		{"SMEMBERS,SINTER,SUNION,SDIFF,KEYS,HKEYS,HVALS,PUBSUB CHANNELS,PUBSUB SHARDCHANNELS,COMMAND LIST,ACL CAT," +
+			"TS.QUERYINDEX,TS.MGET,TS.MRANGE,TS.MREVRANGE,FT._LIST,FT.TAGVALS,FT.DICTDUMP", shape(set)},
+		{"HGETALL", shape(pairs(nil, nil))},
+		{"GEOSEARCH,GEORADIUS,GEORADIUS_RO,GEORADIUSBYMEMBER,GEORADIUSBYMEMBER_RO", shapeBy(unlessSorted)},
+		{"COMMAND", shape(unordered(commandInfo))},
+		{"COMMAND INFO", shapeBy(func(args []string) *Shape { return orderedIf(len(args) > 2, commandInfo) })},
+		{"COMMAND DOCS", shape(commandDocs)},
+		{"FUNCTION LIST", shape(unordered(pairs(nil, named{"functions": unordered(nil)})))},
+		{"CONFIG GET", shape(pairs(nil, named{
+			"dir": text, "bind": text, "port": text, "unixsocket": text, "unixsocketperm": text, "pidfile": text, "logfile": text,
+			"maxmemory": {Rule: Setting, Ours: "1073741824", Stock: "0"},
+			"save":      {Rule: Setting, Ours: "", Stock: "3600 1 300 100 60 10000"},
+		}))},
+
+		{"SPOP", pick(Pick{Lookup: "SISMEMBER", Peek: "SRANDMEMBER", Remove: "SREM"})},
+		{"SRANDMEMBER", pick(Pick{Lookup: "SISMEMBER"})},
+		{"HRANDFIELD", pick(Pick{Lookup: "HGET"})},
+		{"ZRANDMEMBER", pick(Pick{Lookup: "ZSCORE"})},
+		{"VRANDMEMBER", pick(Pick{Lookup: "VEMB"})},
+		{"RANDOMKEY", pick(Pick{Lookup: "EXISTS"})},
+		{"SCAN", scan(Scan{Cursor: 1, Size: "DBSIZE"})},
+		{"SSCAN", scan(Scan{Cursor: 2, Size: "SCARD"})},
+		{"HSCAN", scan(Scan{Cursor: 2, Size: "HLEN", Pairs: true})},
+		{"ZSCAN", scan(Scan{Cursor: 2, Size: "ZCARD", Pairs: true})},
+
+		{"TIME", shape(tuple(seconds, between(0, 999_999)))},
+		{"LASTSAVE", shape(seconds)},
+		{"CLIENT ID,CLIENT GETREDIR", shape(&Shape{Rule: ClientID})},
+		{"CLIENT TRACKINGINFO", shape(pairs(nil, named{"flags": set, "prefixes": set, "redirect": {Rule: ClientID}}))},
+		{"HELLO", shape(pairs(nil, named{"version": {Rule: Version}, "id": {Rule: ClientID}, "modules": sample(module)}))},
+		{"MODULE LIST", shape(sample(module))},
+		{"COMMAND COUNT", shape(between(100, 1000))}, // each loaded module adds some
+		{"ROLE", shape(tuple(nil, count))},
+		{"ACL GENPASS", shape(&Shape{Rule: Hex})},
+		{"ACL LOG", shape(each(pairs(nil, named{"age-seconds": sameKind, "client-info": text, "timestamp-created": millis, "timestamp-last-updated": millis})))},
+		{"DUMP,FUNCTION DUMP", shape(&Shape{Rule: Payload})},
+		{"MEMORY USAGE,OBJECT REFCOUNT", shape(positive)},
+		{"OBJECT IDLETIME,SLOWLOG LEN", shape(count)},
+		{"OBJECT FREQ", shape(between(0, 255))},
+		{"MEMORY STATS", shape(pairs(sameKind, named{"keys.count": nil}))},
+		{"FUNCTION STATS", shape(pairs(nil, named{"engines": pairs(nil, nil)}))},
+		{"HOTKEYS GET,FT.INFO,FT.PROFILE,JSON.DEBUG", shape(sameKind)},
+		{"SLOWLOG GET", shape(sample(tuple(count, seconds, count, sample(text), text, text, count)))},
+		{"LATENCY LATEST", shape(sample(tuple(text, seconds, count, count)))},
+		{"LATENCY HISTORY", shape(sample(tuple(seconds, count)))},
+		{"LATENCY HISTOGRAM", shape(sample(anything))},
+		{"LATENCY DOCTOR,LATENCY GRAPH,MEMORY DOCTOR,MEMORY MALLOC-STATS,LOLWUT", shape(text)},
+		{"INFO", shape(lines(InfoText, "role", "redis_mode", "cluster_enabled", "connected_slaves", "maxmemory_policy", "keys", "expires"))},
+		{"CLIENT INFO", shape(lines(ClientText, "name", "db", "user", "resp", "sub", "psub", "multi", "cmd"))},
+		{"CLIENT LIST", shape(lines(ClientText))},
+
+		{"XPENDING", shapeBy(func(args []string) *Shape { return shapeUnless(len(args) == 3, pending) })},
+		{"XREADGROUP", shapeIf("CLAIM", each(&Shape{Tuple: []*Shape{nil, claimed}, Item: claimed}), nil)},
+		{"XINFO CONSUMERS", shape(each(pairs(nil, named{"idle": count, "inactive": between(-1, count.Max)})))},
+		{"XINFO STREAM", shapeIf("FULL",
+			pairs(nil, named{"radix-tree-keys": count, "radix-tree-nodes": count, "groups": each(group)}),
+			pairs(nil, named{"radix-tree-keys": count, "radix-tree-nodes": count}))},
+		{"VINFO", shape(pairs(nil, named{"max-level": count, "vset-uid": count, "hnsw-max-node-uid": count}))},
+		{"VLINKS", shape(sample(sample(sameKind)))},
+		{"TS.ADD", shapeIf("*", millis, nil)},
+		{"TS.INFO", shape(pairs(nil, named{"memoryUsage": count}))},
+	}
+}
+
+func deadlines() []entry {
+	reads := func(l Lifetime) func(*Traits) { return func(t *Traits) { t.Lifetime = &l } }
+	does := func(e effector) func(*Traits) { return func(t *Traits) { t.effects = e } }
+	fields := func(f func([]string) []string) func(*Traits) { return func(t *Traits) { t.Fields = f } }
+	ifMissing := func(text string) func(*Traits) { return func(t *Traits) { t.IfMissing = text } }
+	const s, ms = time.Second, time.Millisecond
+	return []entry{
+		{"TTL", reads(Lifetime{Unit: s})},
+		{"HTTL", reads(Lifetime{Unit: s, RoundsUp: true})},
+		{"PTTL,HPTTL", reads(Lifetime{Unit: ms})},
+		{"EXPIRETIME", reads(Lifetime{Unit: s, Absolute: true})},
+		{"HEXPIRETIME", reads(Lifetime{Unit: s, Absolute: true, RoundsUp: true})},
+		{"PEXPIRETIME,HPEXPIRETIME", reads(Lifetime{Unit: ms, Absolute: true})},
+
+		{"EXPIRE,SETEX,HEXPIRE", does(expiresBy("EX"))},
+		{"PEXPIRE,PSETEX,HPEXPIRE", does(expiresBy("PX"))},
+		{"EXPIREAT,HEXPIREAT", does(expiresBy("EXAT"))},
+		{"PEXPIREAT,HPEXPIREAT", does(expiresBy("PXAT"))},
+		{"SET", does(sets)},
+		{"GETEX,HGETEX,HSETEX,MSETEX,INCREX", does(expiresByOption)},
+		{"RESTORE", does(restores)},
+		{"DEL,UNLINK,GETDEL,GETSET,MSET", does(onKeys(Replace))},
+		{"PERSIST,HPERSIST,HSET,HMSET,HDEL,HGETDEL", does(persists)},
+		{"SINTERSTORE,SUNIONSTORE,SDIFFSTORE,ZINTERSTORE,ZUNIONSTORE,ZDIFFSTORE,ZRANGESTORE,GEOSEARCHSTORE,DELEX", does(persists)},
+		{"RENAME,RENAMENX", does(carries(Move))},
+		{"COPY", does(carries(Copy))},
+		{"EVAL,EVALSHA,FCALL", does(onKeys(Blur))},
+		{"FLUSHALL,FLUSHDB,SWAPDB", does(flushes)},
+
+		{"HTTL,HPTTL,HEXPIRETIME,HPEXPIRETIME,HEXPIRE,HPEXPIRE,HEXPIREAT,HPEXPIREAT,HPERSIST,HGETEX,HGETDEL", fields(afterFields(1))},
+		{"HSETEX", fields(afterFields(2))},
+		{"HGET,HMGET,HEXISTS,HSTRLEN,HDEL", fields(everyNth(1))},
+		{"HSET,HMSET", fields(everyNth(2))},
+		{"SETNX,INCR", ifMissing("1")},
+		{"EXPIRE,PEXPIRE,PERSIST,DEL,UNLINK", ifMissing("0")},
+	}
+}
+
+func waits() []entry {
+	timeout := func(limit func([]string) (time.Duration, bool)) func(*Traits) {
+		return func(t *Traits) { t.Timeout = limit }
+	}
+	minIdle := func(idle func([]string) time.Duration) func(*Traits) { return func(t *Traits) { t.MinIdle = idle } }
+	return []entry{
+		{"BLPOP,BRPOP,BLMOVE,BRPOPLPUSH,BZPOPMIN,BZPOPMAX", timeout(timeoutAt(-1, time.Second))},
+		{"BLMPOP,BZMPOP", timeout(timeoutAt(1, time.Second))},
+		{"BLMOVEM", timeout(timeoutAt(5, time.Second))},
+		{"WAIT,WAITAOF", timeout(timeoutAt(-1, time.Millisecond))},
+		{"XREAD,XREADGROUP", timeout(millisAfter("BLOCK"))},
+		{"XCLAIM,XAUTOCLAIM", minIdle(withoutFlag(timeoutAt(4, time.Millisecond)))},
+		{"XPENDING", minIdle(withoutFlag(millisAfter("IDLE")))},
+		{"XREADGROUP", minIdle(withoutFlag(millisAfter("CLAIM")))},
+	}
+}

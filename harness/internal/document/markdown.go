@@ -1,0 +1,141 @@
+package document
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+)
+
+// blockParser leaves inline markup alone: only the block structure matters.
+var blockParser = sync.OnceValue(func() parser.Parser {
+	return parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+})
+
+func (s *scanner) markdown() error {
+	lines := s.lines()
+	if at := slices.IndexFunc(lines, nestsTooDeeply); at >= 0 {
+		return Errorf(at+1, "quotes and lists nest more than %d deep", MaxNesting)
+	}
+	masked := []byte(s.source)
+	fenceShortcodes(lines, masked)
+	next := 0 // the first line not yet in a block
+	return ast.Walk(blockParser().Parse(text.NewReader(masked)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		fenced, isFenced := node.(*ast.FencedCodeBlock)
+		switch {
+		case node.Kind() == ast.KindDocument && !entering:
+			s.loose(lines[next:])
+		case entering && (isFenced || node.Kind() == ast.KindCodeBlock) && node.Lines().Len() > 0:
+			first := lineIndex(lines, node.Lines().At(0).Start)
+			end := min(first+node.Lines().Len(), len(lines))
+			if first < next || !isFenced && insideMarkup(lines[next:first]) {
+				break
+			}
+			block := Block{Kind: Code, Lines: lines[first:end]}
+			if isFenced {
+				block.Language = language(string(fenced.Language(masked)))
+				first = max(next, first-1)
+				if end < len(lines) && strings.Trim(lines[end].Text, "> \t`~") == "" {
+					end++
+				}
+			}
+			s.loose(lines[next:first])
+			s.markdownCode(block, node.Lines())
+			next = end
+		}
+		return ast.WalkContinue, nil
+	})
+}
+
+func (s *scanner) markdownCode(block Block, segments *text.Segments) {
+	for i, l := range block.Lines {
+		block.Lines[i] = l.cut(max(0, min(segments.At(i).Start-int(l.start), len(l.Text))))
+	}
+	wrapsMarkup := func(l Line) bool {
+		fence, _ := fenceOf(l)
+		return strings.HasPrefix(fence, "`") || fence == shortcodeFence
+	}
+	if slices.ContainsFunc(block.Lines, wrapsMarkup) {
+		s.loose(block.Lines)
+	} else {
+		s.add(block)
+	}
+}
+
+// insideMarkup reports whether lines leave a <pre> or an MDX comment open, so
+// that what is indented after them is not a block of its own.
+func insideMarkup(lines []Line) bool {
+	for _, l := range slices.Backward(lines[max(0, len(lines)-200):]) {
+		switch text := trimIndent(l.Text); {
+		case strings.Contains(text, "</pre>"), strings.Contains(text, "*/}"):
+			return false
+		case strings.HasPrefix(text, "<") && startsPre(text), strings.HasPrefix(text, "{/*"):
+			return true
+		}
+	}
+	return false
+}
+
+func lineIndex(lines []Line, offset int) int {
+	return sort.Search(len(lines), func(i int) bool { return int(lines[i].start) > offset }) - 1
+}
+
+func nestsTooDeeply(l Line) bool {
+	if len(l.Text) <= MaxNesting {
+		return false
+	}
+	markers := l.Text[:len(l.Text)-len(strings.TrimLeft(l.Text, "> \t-*+0123456789.)"))]
+	return strings.Count(markers, ">") > MaxNesting || len(markers) < len(l.Text) && len(strings.Fields(markers)) > 2*MaxNesting
+}
+
+// shortcodeFence is no longer than the shortest tag that it replaces.
+const shortcodeFence = "~~~~~~~"
+
+// fenceShortcodes turns the tags of site generators' code shortcodes into
+// fences of the same length, so that their prompts are not read as quotes.
+func fenceShortcodes(lines []Line, source []byte) {
+	opened := map[string]int{}
+	for i, l := range lines {
+		name, closes := shortcodeOf(l)
+		first, isOpen := opened[name]
+		switch {
+		case !holdsCode(name):
+		case !closes:
+			opened[name] = i
+		case isOpen:
+			for _, at := range []int{first, i} {
+				tag := lines[at].cut(indentOf(lines[at]))
+				lines[at].Text = lines[at].Text[:indentOf(lines[at])] + shortcodeFence + strings.Repeat(" ", len(tag.Text)-len(shortcodeFence))
+				copy(source[lines[at].start:], lines[at].Text)
+			}
+			clear(opened)
+		}
+	}
+}
+
+// shortcodeOf reads a line such as {{< name >}}, {{% /name %}} or {% endname %}.
+func shortcodeOf(l Line) (name string, closes bool) {
+	tag := trimIndent(l.Text)
+	if len(tag) < len(shortcodeFence) || !strings.HasPrefix(tag, "{{<") && !strings.HasPrefix(tag, "{{%") && !strings.HasPrefix(tag, "{%") {
+		return "", false
+	}
+	tag, closes = strings.CutPrefix(strings.TrimLeft(tag, "{<%- "), "/")
+	if !closes {
+		tag, closes = strings.CutPrefix(tag, "end")
+	}
+	tag = trimIndent(tag)
+	if end := strings.IndexAny(tag, " \t>%"); end >= 0 {
+		tag = tag[:end]
+	}
+	return strings.ToLower(tag), closes
+}
+
+func holdsCode(name string) bool {
+	return name != "" && slices.ContainsFunc([]string{"highlight", "code", "cli", "example", "terminal", "console", "shell"}, func(word string) bool {
+		return strings.Contains(name, word) && !strings.Contains(name, "tabs")
+	})
+}

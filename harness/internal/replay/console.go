@@ -1,0 +1,56 @@
+package replay
+
+import (
+	"context"
+
+	"github.com/rehearse/rehearse/harness/internal/server"
+	"github.com/rehearse/rehearse/harness/internal/transcript"
+)
+
+// Console replays steps as they are typed, under the same guard as a page.
+type Console struct{ player *player }
+
+// consoleConn has a name so that no step is taken for a second terminal's.
+const consoleConn = "console"
+
+// NewConsole leases a server until Close. Cancelling ctx closes its connections.
+func NewConsole(ctx context.Context, pool *server.Pool, options Options) (*Console, error) {
+	options.StepByStep = true
+	p := newPlayer(ctx, pool, options)
+	return &Console{p}, p.acquire()
+}
+
+// Play runs one step. After a Broken outcome, later steps get an empty server.
+func (c *Console) Play(step transcript.Step) (Observation, error) {
+	p := c.player
+	step.Conn = consoleConn
+	if p.broken {
+		p.release()
+		p.broken = false
+	}
+	p.steps, p.seen, p.received = append(p.steps, step), append(p.seen, Observation{Details: noDetails}), 0
+	last := len(p.steps) - 1
+	err := p.play(last)
+	seen := p.seen[last]
+	p.seen[last].Replies = nil // a long session must not keep them all
+	return seen, err
+}
+
+// State returns what redis-cli's prompt would show.
+func (c *Console) State() (db int, inMulti, subscribed bool) {
+	if conn := c.player.named[consoleConn]; conn != nil {
+		return conn.db, conn.inMulti, conn.subscribed
+	}
+	return 0, false, false
+}
+
+// URL is the server's address, or "" if it has none just now.
+func (c *Console) URL() string {
+	if c.player.server == nil {
+		return ""
+	}
+	return c.player.server.URL()
+}
+
+// Close gives the server back.
+func (c *Console) Close() { c.player.release() }

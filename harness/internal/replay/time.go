@@ -1,0 +1,263 @@
+package replay
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/lifetime"
+	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/transcript"
+)
+
+// Gap returns how much time must pass before a step, and how much more may.
+func Gap(step *transcript.Step, strict bool, typingDelay time.Duration) (stated, slack time.Duration) {
+	if strict {
+		return step.Wait + step.Pause, 0
+	}
+	return step.Wait + step.Pause, step.MayPause + typingDelay
+}
+
+// passTime sleeps for a @wait, and moves deadlines for a stated pause.
+func (p *player) passTime(i int) error {
+	step, seen := &p.steps[i], &p.seen[i]
+	if step.Wait > 0 {
+		select {
+		case <-p.ctx.Done():
+			return p.ctx.Err()
+		case <-time.After(step.Wait):
+		}
+	}
+	if step.Pause > 0 {
+		seen.details().Moved = step.Pause
+		seen.Steered = fmt.Sprintf("the stated pause of %v was applied by moving deadlines", step.Pause)
+	}
+	// Redis announces an expiry only when it notices one, so a look at every key
+	// makes notifications arrive on time.
+	if step.Pause > 0 || step.Wait > 0 && slices.ContainsFunc(p.open, func(c *conn) bool { return c.listening }) {
+		return p.moveDeadlines(step.Pause)
+	}
+	return nil
+}
+
+// moveDeadlines brings every deadline forward, in every database.
+func (p *player) moveDeadlines(by time.Duration) error {
+	control, err := p.controlConn()
+	if err != nil {
+		return err
+	}
+	keyspace, err := control.askOne("INFO", "keyspace")
+	for line := range strings.Lines(keyspace.Text) {
+		name, counts, _ := strings.Cut(line, ":")
+		db, notDB := strconv.Atoi(strings.TrimPrefix(name, "db"))
+		timed := !strings.Contains(counts, "expires=0,") || strings.Contains(counts, "subexpiry=") && !strings.Contains(counts, "subexpiry=0") ||
+			strings.Contains(counts, "keys_with_volatile_items=") && !strings.Contains(counts, "keys_with_volatile_items=0")
+		if err == nil && notDB == nil && timed {
+			err = moveDeadlinesIn(control, db, by)
+		}
+	}
+	return err
+}
+
+func moveDeadlinesIn(control *conn, db int, by time.Duration) error {
+	if err := control.selectDB(db); err != nil {
+		return err
+	}
+	listed, err := control.ask([]string{"KEYS", "*"}, []string{"SCAN", "0", "COUNT", wholeScan, "TYPE", "hash"})
+	if err != nil || len(listed[1].Items) != 2 {
+		return err
+	}
+	var targets []command.Target
+	var listFields [][]string
+	for _, key := range listed[0].Items {
+		targets = append(targets, command.Target{Key: key.Text})
+	}
+	for _, hash := range listed[1].Items[1].Items {
+		listFields = append(listFields, []string{"HKEYS", hash.Text})
+	}
+	fields, err := control.ask(listFields...)
+	if err != nil {
+		return err
+	}
+	for n, names := range fields {
+		for _, field := range names.Items {
+			targets = append(targets, command.Target{Key: listFields[n][1], Field: field.Text, IsField: true})
+		}
+	}
+	_, err = shorten(control, targets, by)
+	return err
+}
+
+// about builds a command on a key, or its hash-field twin.
+func about(target command.Target, name string, args ...string) []string {
+	if target.IsField {
+		return slices.Concat([]string{"H" + name, target.Key}, args, []string{"FIELDS", "1", target.Field})
+	}
+	return append([]string{name, target.Key}, args...)
+}
+
+// shorten takes time off each target that has a deadline, and returns those
+// that it ended. They expire and are not deleted, so that the server announces
+// them as it would have.
+func shorten(control *conn, targets []command.Target, by time.Duration) (ended []command.Target, err error) {
+	var reads, writes, looks [][]string
+	for _, target := range targets {
+		reads = append(reads, about(target, "PTTL"))
+	}
+	left, err := control.ask(reads...)
+	for n, target := range targets {
+		if items := left[n].Listed(); err == nil && by > 0 && len(items) == 1 {
+			if ms, ok := items[0].AsInt(); ok && ms >= 0 {
+				writes = append(writes, about(target, "PEXPIRE", strconv.FormatInt(max(1, ms-by.Milliseconds()), 10)))
+				if ms-by.Milliseconds() <= 1 {
+					ended, looks = append(ended, target), append(looks, lookAt(target))
+				}
+			}
+		}
+	}
+	if err == nil {
+		_, err = control.ask(writes...)
+	}
+	if err == nil && len(ended) > 0 {
+		time.Sleep(3 * time.Millisecond) // the last millisecond, and the clock's tick on each side
+		_, err = control.ask(looks...)
+	}
+	return ended, err
+}
+
+func lookAt(target command.Target) []string {
+	if target.IsField {
+		return []string{"HEXISTS", target.Key, target.Field}
+	}
+	return []string{"EXISTS", target.Key}
+}
+
+// slackBetween returns how much time beyond the stated may pass between two
+// steps, how much is stated, and whether the page hints at any more.
+func (p *player) slackBetween(from, to int) (stated, slack time.Duration, hinted bool) {
+	const reach = 1000 // by then a typist has had hours
+	for i := max(from+1, to-reach); i <= to; i++ {
+		least, more := Gap(&p.steps[i], p.strict, p.TypingDelay)
+		stated, slack = stated+least+p.seen[i-1].TimedOut, min(slack+more, longestSlack)
+		hinted = hinted || !p.strict && p.steps[i].MayPause+p.steps[i].Pause > 0
+	}
+	return stated, slack, hinted
+}
+
+const longestSlack = 100 * 365 * 24 * time.Hour
+
+// catchUpWithPage lets time pass where step i shows that it has.
+func (p *player) catchUpWithPage(c *conn, i int, args []string) error {
+	step := &p.steps[i]
+	if step.Command.Name == "XREADGROUP" && p.delivered < 0 {
+		p.delivered = i
+	}
+	switch {
+	case len(step.Want) != 1 || p.strict && step.Command.MinIdle == nil:
+		return nil
+	case step.Command.MinIdle != nil:
+		return p.ageEntries(c, i, args)
+	case !p.ledger.Empty() && p.ledger.Tracks(c.db, args):
+		return p.expireAsShown(c, i, args)
+	}
+	return nil
+}
+
+// expireAsShown ends the keys that the page shows gone, where a reader could
+// have waited that long and the page gives some sign of having done so.
+func (p *player) expireAsShown(c *conn, i int, args []string) error {
+	step := &p.steps[i]
+	var due []command.Target
+	for _, sighting := range lifetime.Sightings(step.Command, args, step.Want[0]) {
+		target, d := p.ledger.Ending(c.db, sighting.Target)
+		switch {
+		case d == nil || d.Absolute:
+		case sighting.Gone && p.couldExpire(i, d):
+			due = append(due, target)
+		case !sighting.Gone:
+			if left, ok := sighting.Value.AsInt(); ok && left >= 0 && step.Command.Lifetime != nil && !step.Command.Lifetime.Absolute {
+				d.ShownMS = left * step.Command.Lifetime.Unit.Milliseconds()
+			}
+			d.Shown = true
+		}
+	}
+	if len(due) == 0 {
+		return nil
+	}
+	control, err := p.controlAt(i)
+	if err == nil {
+		err = control.selectDB(c.db)
+	}
+	if err != nil {
+		return err
+	}
+	if step.Command.ReadOnly && step.Command.Timeout == nil { // a live key may give that reply too
+		trial, err := control.askOne(args...)
+		if err != nil {
+			return err
+		}
+		for _, sighting := range lifetime.Sightings(step.Command, args, trial) {
+			if target, _ := p.ledger.Ending(c.db, sighting.Target); sighting.Gone {
+				due = slices.DeleteFunc(due, func(t command.Target) bool { return t == target })
+			}
+		}
+	}
+	ended, err := shorten(control, due, longestSlack)
+	if len(ended) > 0 {
+		p.seen[i].details().Expired = ended
+		p.seen[i].Steered = "the lifetime was made to run out, as it had on the page"
+	}
+	return err
+}
+
+func (p *player) couldExpire(i int, d *lifetime.Deadline) bool {
+	step := &p.steps[i]
+	stated, slack, hinted := p.slackBetween(d.SetAt, i)
+	left := d.MS - stated.Milliseconds()
+	switch {
+	case left > slack.Milliseconds() || d.MS == 0:
+		return false
+	case hinted:
+		return true
+	case !step.Command.ReadOnly:
+		return false
+	}
+	// Nobody types the next command within a second.
+	return left <= time.Second.Milliseconds() || (d.Shown || step.Command.Lifetime != nil) && min(left, d.ShownMS) <= p.TypingDelay.Milliseconds()
+}
+
+// ageEntries makes the pending entries that the page shows claimed as idle as
+// the command asks, if that much time can have passed.
+func (p *player) ageEntries(c *conn, i int, args []string) error {
+	step := &p.steps[i]
+	idle := step.Command.MinIdle(args)
+	if idle == 0 || p.delivered < 0 || !step.Command.Accepts(len(args)) {
+		return nil
+	}
+	if stated, slack, _ := p.slackBetween(p.delivered, i); idle > stated+slack {
+		return nil
+	}
+	control, err := p.controlAt(i)
+	if err == nil {
+		err = control.selectDB(c.db)
+	}
+	group := args[2] // in each of these commands
+	for _, key := range step.Command.Keys(args) {
+		for _, id := range shownTexts(&step.Want[0]) {
+			if _, ok := ParseStreamID(id); !ok || err != nil {
+				continue
+			}
+			var pending reply.Value
+			if pending, err = control.askOne("XPENDING", key, group, id, id, "1"); err != nil || len(pending.Items) != 1 || len(pending.Items[0].Items) != 4 {
+				continue
+			}
+			owner, deliveries := pending.Items[0].Items[1].Text, pending.Items[0].Items[3].Text
+			_, err = control.askOne("XCLAIM", key, group, owner, "0", id, "IDLE", strconv.FormatInt(idle.Milliseconds()+1, 10), "RETRYCOUNT", deliveries, "JUSTID")
+			p.seen[i].details().Steered = fmt.Sprintf("the entries shown were made idle for %v", idle)
+		}
+	}
+	return err
+}

@@ -1,0 +1,121 @@
+package transcript
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/reply"
+)
+
+// evidence is how much a line after a shared prompt says that it is Redis's.
+// Node, mongo, R, Windows and quoted prose all start lines with ">".
+type evidence uint8
+
+const (
+	noEvidence evidence = iota
+	// plausible lines would do as commands, and count on a page known to be about Redis.
+	plausible
+	// convincing lines could hardly be anything else.
+	convincing
+	// answered lines are followed by a reply as redis-cli prints it.
+	answered
+)
+
+// weigh judges what was typed, given the next line that has text.
+func weigh(typed, next string) evidence {
+	words := splitLine(typed, splitRules{remarks: true}).args
+	if len(words) > 1 && isNumber(words[0]) {
+		words = words[1:]
+	}
+	if len(words) == 0 || !isWord(words[0]) || isShellCommand(words[0]) {
+		return noEvidence
+	}
+	answer := reply.Recognize(next)
+	if answer == reply.Certain {
+		return answered
+	}
+	if !command.IsName(words[0]) {
+		if answer == reply.Likely && !isExpression(typed, words) && command.Nearest(words) != "" && (len(words) > 1 || isUpper(words[0])) {
+			return answered
+		}
+		return noEvidence
+	}
+	complete := fits(words) || strings.HasSuffix(typed, `\`) || strings.ContainsAny(typed, `"'`) && len(words) > 1
+	switch {
+	case isExpression(typed, words):
+		return noEvidence
+	case answer == reply.Likely && (len(words) > 1 || !strings.HasPrefix(trimIndent(next), `"`) || isUpper(words[0])):
+		return answered
+	case !complete && isEverydayWord(words[0]), isCapitalised(words[0]) && isEverydayWord(words[0]):
+		return noEvidence
+	case isEverydayWord(words[0]) && (!isUpper(words[0]) || words[0] == "SELECT"):
+		return plausible
+	}
+	return convincing
+}
+
+// fits reports whether words are a known command with a sensible number of arguments.
+func fits(words []string) bool {
+	c := command.Lookup(words)
+	if c == command.Unknown || !c.Accepts(len(words)) {
+		return false
+	}
+	// Past its fixed arguments, a command without a list takes only options.
+	if least := -c.Arity; least > 0 && c.Repeats == 0 && c.Group != "" && len(words) > least+1 {
+		return slices.ContainsFunc(words[least:], func(word string) bool {
+			is, _ := c.IsOption(word)
+			return is
+		})
+	}
+	return true
+}
+
+// isExpression recognises a programming language, SQL or a Windows shell.
+func isExpression(typed string, words []string) bool {
+	if strings.HasSuffix(typed, ";") {
+		return true
+	}
+	return len(words) > 1 && slices.Contains([]string{"=", "==", "===", "<-", ":=", "+=", "-=", "=>"}, words[1]) ||
+		len(words) == 2 && strings.EqualFold(words[0], "set") && strings.Contains(words[1], "=")
+}
+
+// isEverydayWord reports whether a command's name is also a word of English,
+// of a shell or of another console.
+func isEverydayWord(name string) bool {
+	return slices.Contains([]string{
+		"get", "set", "del", "echo", "type", "ping", "copy", "move", "sort", "select", "time", "info", "quit", "keys", "watch",
+		"save", "rename", "exec", "eval", "script", "config", "command", "reset", "shutdown", "touch", "dump", "sync", "wait",
+		"unlink", "append", "monitor", "debug", "function", "module", "object", "auth", "role", "scan", "exists", "client",
+		"memory", "cluster", "hello", "restore", "publish", "subscribe", "migrate", "discard", "digest", "backup", "stick",
+		"prepend", "persist", "expire", "latency", "failover", "multi", "sentinel", "asking", "readonly", "unsubscribe",
+	}, strings.ToLower(name))
+}
+
+func isUpper(word string) bool { return word == strings.ToUpper(word) }
+
+func isCapitalised(word string) bool { return !isUpper(word) && word != strings.ToLower(word) }
+
+// isBareCommand reports whether a line with no prompt is a command, or a slip for one.
+func isBareCommand(text string) bool {
+	if first, _, _ := strings.Cut(text, " "); !isWord(first) || reply.Recognize(text) > reply.Unshaped {
+		return false
+	}
+	line := splitLine(text, splitRules{remarks: true})
+	if len(line.args) == 0 {
+		return false
+	}
+	name := line.args[0]
+	if !command.IsName(name) {
+		return isUpper(name) && len(line.args) > 1 && !isErrorCode(name) && command.Nearest(line.args) != ""
+	}
+	return isUpper(name) && !isErrorCode(name) || !isCapitalised(name) && fits(line.args) && (len(line.args) > 1 || !slices.Contains([]string{"hello", "time"}, name))
+}
+
+// isErrorCode reports whether word starts an error that lost its "(error)".
+func isErrorCode(word string) bool {
+	return slices.Contains([]string{
+		"ERR", "WRONGTYPE", "EXECABORT", "NOSCRIPT", "NOAUTH", "NOPERM", "NOGROUP", "BUSYGROUP", "BUSYKEY", "BUSY", "WRONGPASS",
+		"OOM", "MOVED", "ASK", "CROSSSLOT", "READONLY", "UNBLOCKED", "NOPROTO", "NOTBUSY",
+	}, strings.TrimPrefix(word, "-"))
+}

@@ -1,0 +1,296 @@
+package transcript
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/document"
+	"github.com/rehearse/rehearse/harness/internal/reply"
+)
+
+// Include loads a file that a page names, and returns how to load those that
+// it names in turn.
+type Include func(name string) (content []byte, nested Include, err error)
+
+// Options adjust Read.
+type Options struct {
+	Include Include
+	// BareCommands also finds commands without prompts in a document's code
+	// blocks. A .redis file may always have them.
+	BareCommands bool
+}
+
+// Read returns the steps of a document. An error is a *document.Error.
+func Read(doc *document.Document, options Options) (*Page, error) {
+	r := reader{Options: options}
+	err := r.read(doc)
+	return &r.page, err
+}
+
+// reader carries what one part of a page means for the steps after it.
+type reader struct {
+	Options
+	page    Page
+	prompts promptReader
+	format  document.Format
+
+	pending      *Extras // for the next step
+	forBlock     Extras  // Skip, Claim and Requires for the rest of the block
+	fileRequires []Requirement
+	// unspent is a directive that no step has taken up yet.
+	unspent  *directiveUse
+	connName string
+	// listens is true right after @conn, where reply lines may follow.
+	listens bool
+	style   reply.Style
+	group   int32
+	// prose is the text since the last step, which may say that time passes.
+	prose []document.Line
+
+	typed    int // steps that the reader sees
+	commands int
+	waited   time.Duration
+	depth    int
+	scratch  []string
+}
+
+func (r *reader) read(doc *document.Document) error {
+	r.format = doc.Format
+	surveys := make([]survey, len(doc.Blocks))
+	aboutRedis, capacity := false, 0
+	for i := range doc.Blocks {
+		surveys[i] = r.survey(&doc.Blocks[i])
+		aboutRedis = aboutRedis || surveys[i].certain
+		capacity += surveys[i].prompts
+	}
+	if !aboutRedis {
+		return nil
+	}
+	r.page.Steps = make([]Step, 0, min(capacity, MaxCommands))
+	for i := range doc.Blocks {
+		if err := r.block(doc.Blocks[i:], surveys[i:]); err != nil {
+			return err
+		}
+	}
+	if r.unspent != nil && doc.Format == document.Redis {
+		return document.Errorf(r.unspent.line, "no command follows @%s", r.unspent.name)
+	}
+	return nil
+}
+
+// block reads the first of blocks; the others are what follows it.
+func (r *reader) block(blocks []document.Block, surveys []survey) error {
+	b, found := &blocks[0], surveys[0]
+	switch {
+	case b.Kind == document.Comment:
+		return r.comment(b, aboveSession(blocks[1:], surveys[1:]))
+	case !found.certain && !found.possible && (!r.listens || b.Kind != document.Code):
+		if b.Kind == document.Code {
+			r.forBlock.Skip, r.forBlock.Claim = "", "" // they were meant for this block, not a later one
+		}
+		if slices.ContainsFunc(b.Lines, hasText) {
+			r.prose = b.Lines
+		}
+		return nil
+	}
+	before := r.typed
+	scan := blockReader{reader: r, block: b, survey: found}
+	if err := scan.readLines(); err != nil {
+		return err
+	}
+	if r.typed > before {
+		r.endGroup()
+	}
+	return nil
+}
+
+func (r *reader) endGroup() {
+	r.group++
+	r.forBlock, r.listens = Extras{}, false
+}
+
+func hasText(l document.Line) bool { return trimIndent(l.Text) != "" }
+
+func aboveSession(blocks []document.Block, surveys []survey) bool {
+	for i, b := range blocks {
+		if b.Kind != document.Comment && slices.ContainsFunc(b.Lines, hasText) {
+			return surveys[i].certain
+		}
+	}
+	return false
+}
+
+// comment obeys the directives in an invisible comment. Other tools keep their
+// own @words there, so an unknown one is an error only where it was surely for us.
+func (r *reader) comment(b *document.Block, aboveSession bool) error {
+	for _, l := range b.Lines {
+		use, ok := cutDirective(strings.TrimLeft(l.Text, "# \t"), l.Number)
+		if !ok {
+			continue
+		}
+		if near, _ := use.resembles(); near == "" && !aboveSession {
+			continue
+		}
+		use.wholeBlock = true
+		if err := r.obey(use); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// next returns the extras of the step to come.
+func (r *reader) next() *Extras {
+	if r.pending == nil {
+		r.pending = &Extras{}
+	}
+	return r.pending
+}
+
+// notePause takes any passing of time that a remark tells of.
+func (r *reader) notePause(remark string) {
+	if stated, hinted := pauseIn(remark); stated > 0 || hinted > 0 {
+		next := r.next()
+		next.Pause, next.MayPause = min(next.Pause+stated, someTime), max(next.MayPause, hinted)
+	}
+}
+
+// noteProse reads the sentences just above a step. They may tell of time
+// passing, but too loosely to insist on it.
+func (r *reader) noteProse() {
+	const reach = 6
+	for _, l := range r.prose[max(0, len(r.prose)-reach):] {
+		if stated, hinted := pauseIn(l.Text); stated > 0 || hinted > 0 {
+			r.next().MayPause = max(r.next().MayPause, stated, hinted)
+		}
+	}
+	r.prose = nil
+}
+
+// newStep starts a step, and hands it what was waiting for one.
+func (r *reader) newStep(line int, p prompt) Step {
+	if r.timed() {
+		r.noteProse()
+	}
+	r.prose = nil
+	step := Step{Line: line, Command: command.Unknown, Conn: r.connName, Group: r.group, Style: r.style, Indent: p.indent, Extras: noExtras}
+	if p.conn != "" {
+		step.Conn = p.conn
+	}
+	if r.pending != nil {
+		step.Extras, r.pending = r.pending, nil
+	}
+	if p.db != 0 || p.subscribed {
+		step.extras().DB, step.extras().Subscribed = p.db, p.subscribed
+	}
+	return step
+}
+
+// timed reports whether an earlier step could have started a clock.
+func (r *reader) timed() bool { return len(r.page.Steps) > 0 && len(r.prose) > 0 }
+
+func (r *reader) add(step Step) error {
+	if r.forBlock.Claim != "" && step.Claim == "" && step.Want != nil {
+		step.extras().Claim = r.forBlock.Claim
+	}
+	r.typed++
+	r.listens, r.unspent = false, nil
+	return r.append(step)
+}
+
+// addHidden adds a set-up step, which leaves @skip and @claim to the step that shows.
+func (r *reader) addHidden(step Step) error {
+	if r.pending != nil { // what waited for an included file goes to its first step
+		own, waiting := step.extras(), r.pending
+		own.Wait, own.Pause, own.Fresh = own.Wait+waiting.Wait, own.Pause+waiting.Pause, own.Fresh || waiting.Fresh
+		own.Skip, own.Claim, r.pending = waiting.Skip, waiting.Claim, nil
+	}
+	if r.unspent != nil && !r.unspent.wholeBlock {
+		r.next().Skip, r.next().Claim = step.Skip, step.Claim
+		step.extras().Skip, step.extras().Claim = "", ""
+	}
+	return r.append(step)
+}
+
+func (r *reader) append(step Step) error {
+	if r.forBlock.Skip != "" {
+		step.extras().Skip = r.forBlock.Skip
+	}
+	if len(r.fileRequires)+len(r.forBlock.Requires) > 0 {
+		step.extras().Requires = slices.Concat(step.Requires, r.fileRequires, r.forBlock.Requires)
+	}
+	r.page.Steps = append(r.page.Steps, step)
+	return r.count(step.Line, step.Times())
+}
+
+func (r *reader) count(line, commands int) error {
+	if r.commands += commands; r.commands > MaxCommands {
+		return document.Errorf(line, "the page sends more than the limit of %d commands", MaxCommands)
+	}
+	return nil
+}
+
+// setCommand takes a typed line as redis-cli would.
+func (s *Step) setCommand(line commandLine) error {
+	s.Text, s.Args = line.text, line.args
+	switch {
+	case len(line.text) > MaxCommandLength:
+		return document.Errorf(s.Line, "the command is longer than the limit of %d MiB", MaxCommandLength>>20)
+	case line.placeholder != "":
+		s.extras().Unrunnable = line.placeholder + " is a placeholder"
+	case line.invalid:
+		s.extras().Invalid = true
+	}
+	if len(s.Args) > 1 && s.Args[0] != "" && s.Args[0][0] <= '9' && isNumber(s.Args[0]) {
+		times, err := strconv.Atoi(s.Args[0])
+		if errors.Is(err, strconv.ErrRange) {
+			times = MaxRepeat + 1
+		}
+		if s.Args = s.Args[1:]; times == 0 {
+			s.extras().Invalid = true
+		}
+		if err := s.setRepeat(times); err != nil {
+			return err
+		}
+	}
+	if s.Command = command.Lookup(s.Args); len(s.Args) > 0 && (s.Command == command.Unknown || s.Command.Name == "QUIT") {
+		s.Action = clientAction(s.Args[0])
+	}
+	return nil
+}
+
+func (s *Step) setRepeat(times int) error {
+	if times > MaxRepeat {
+		return document.Errorf(s.Line, "the command repeats more than the limit of %d times", MaxRepeat)
+	}
+	if times > 1 {
+		s.extras().Repeat = times
+	}
+	return nil
+}
+
+// clientAction tells the commands that redis-cli keeps to itself.
+func clientAction(name string) Action {
+	switch strings.ToLower(name) {
+	case "quit", "exit", "connect":
+		return Quit
+	case "clear", "help", "?", "restart", ":set":
+		return Local
+	}
+	return Send
+}
+
+// Typed returns the step for a line typed at a live console.
+func Typed(line string) (Step, error) {
+	step := Step{Line: 1, Extras: noExtras}
+	err := step.setCommand(splitLine(strings.TrimSpace(line), splitRules{}))
+	if step.Unrunnable != "" { // what is typed live stands for itself
+		_, valid := Split(line)
+		step.Unrunnable, step.Invalid = "", !valid
+	}
+	return step, err
+}

@@ -1,0 +1,227 @@
+package transcript
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/rehearse/rehearse/harness/internal/document"
+	"github.com/rehearse/rehearse/harness/internal/reply"
+)
+
+// readReply reads the reply under a command. With shapedOnly, bare text is not
+// a reply: it is the next line of a shell script.
+func (b *blockReader) readReply(step *Step, noBreak, shapedOnly bool) {
+	step.Block, step.End = b.block, &b.block.Lines[max(0, b.at-1)]
+	from := b.at
+	b.at = b.endOfReply(step, shapedOnly)
+	lines := b.block.Lines[from:b.at]
+	if step.PrintStyle() == reply.Terminal {
+		step.Shown = b.withoutAsides(lines)
+	} else {
+		step.Shown = b.rawLines(lines, step.Command.PrintsRaw)
+	}
+	if len(step.Shown) == 0 {
+		return
+	}
+	if noBreak {
+		step.Shown = slices.Clone(step.Shown)
+		for i := range step.Shown {
+			step.Shown[i].Text = strings.ReplaceAll(step.Shown[i].Text, noBreakSpace, " ")
+		}
+	}
+	b.scratch = step.appendLines(b.scratch[:0])
+	step.setWant(b.scratch)
+	if last := b.scratch[len(b.scratch)-1]; strings.ContainsAny(last, "#/") && step.PrintStyle() == reply.Terminal {
+		if stated, hinted := pauseIn(reply.Remark(last)); stated+hinted > 0 {
+			step.extras().MayPause = max(step.MayPause, stated, hinted)
+			b.next().MayPause = max(b.next().MayPause, stated, hinted)
+		}
+	}
+}
+
+func (s *Step) setWant(lines []string) {
+	first := strings.TrimSpace(lines[0])
+	switch {
+	case strings.HasPrefix(first, "Could not connect to "), strings.HasPrefix(first, "Error: "):
+		s.extras().Filtered = "the page shows redis-cli failing to reach a server"
+	case s.Command.PrintsRaw && reply.Recognize(first) == reply.Unshaped && len(lines) > 1:
+		s.Want = []reply.Value{{Kind: reply.Status, Text: strings.Join(lines, "\n")}}
+		return
+	}
+	want, err := reply.Parse(lines)
+	if err != nil {
+		s.extras().Unreadable = err.Error()
+		want = []reply.Value{{Kind: reply.Status, Text: strings.Join(lines, "\n")}}
+	}
+	if slices.ContainsFunc(want, func(v reply.Value) bool { return v.Kind != reply.Elision }) {
+		s.Want = want
+	}
+}
+
+// WithReply returns the step as if the page showed those values.
+func (s *Step) WithReply(want []reply.Value) Step {
+	changed := *s
+	changed.Want, changed.Shown = want, nil
+	return changed
+}
+
+// endOfReply returns the line after the last that can belong to the reply.
+func (b *blockReader) endOfReply(step *Step, shapedOnly bool) int {
+	afterBlank, started := false, false
+	end := b.at
+	for i := b.at; i < len(b.block.Lines); i++ {
+		l := &b.block.Lines[i]
+		text := trimIndent(l.Text)
+		if text == "" {
+			afterBlank = true
+			continue
+		}
+		if text[0] != '"' && text[0] != '(' && b.endsReply(step, i, text, afterBlank || started) {
+			break
+		}
+		if (shapedOnly || b.isProse()) && !isAside(text) && reply.Recognize(text) == reply.Unshaped && !reply.IsElision(text) {
+			outdented := len(l.Text)-len(text) < len(step.Indent)
+			infoLine := step.Command.PrintsRaw && !isSentence(text)
+			if shapedOnly || outdented || afterBlank && !infoLine || !started && endsSentence(text) && !isErrorCode(firstWord(text)) {
+				break
+			}
+		}
+		if b.isProse() && afterBlank && isComment(text) && !step.Command.PrintsRaw {
+			break // may be a heading
+		}
+		end, afterBlank, started = i+1, false, started || !isComment(text)
+	}
+	return end
+}
+
+func (b *blockReader) endsReply(step *Step, at int, text string, apart bool) bool {
+	if _, isDirective := directiveIn(&b.block.Lines[at]); isDirective || b.promptAt(at).kind != noPrompt {
+		return true
+	}
+	if !b.survey.bare || text[0] <= '9' || step.PrintStyle() != reply.Terminal && !step.Promptless {
+		return false
+	}
+	// Right under a prompted command, one lower-case word is more likely its reply.
+	return (apart || step.Promptless || isUpper(firstWord(text)) && strings.Contains(text, " ")) && isBareCommand(text)
+}
+
+// withoutAsides keeps the lines that redis-cli printed as the reply.
+func (b *blockReader) withoutAsides(lines []document.Line) []document.Line {
+	kept, afterBlank, afterProse := lines[:0:0], false, false
+	for i, l := range lines {
+		text := strings.TrimSpace(l.Text)
+		keep := false
+		switch {
+		case text == "":
+		case text[0] == '"' && !afterProse, text == "OK":
+			keep = true
+		case isAside(text):
+			b.notePause(text)
+		case reply.IsElision(text):
+			b.notePause(text)
+			keep = true
+		case afterProse:
+			keep = reply.Recognize(text) == reply.Certain
+		case isProseAfter(kept, text, afterBlank):
+			afterProse, b.prose = true, lines[i:]
+		default:
+			keep = true
+		}
+		if keep && len(kept) == i { // so far the reply is the block's own lines: no copy
+			kept = lines[: i+1 : i+1]
+		} else if keep {
+			kept = append(kept, l)
+		}
+		afterBlank = text == ""
+	}
+	return kept
+}
+
+// isProseAfter tells an explanation from more of the reply.
+func isProseAfter(kept []document.Line, text string, afterBlank bool) bool {
+	if text[0] == '(' || reply.IsItem(text) || reply.Recognize(text) > reply.Unshaped || isErrorCode(firstWord(text)) {
+		return false
+	}
+	if len(kept) == 0 {
+		return afterBlank && (isSentence(text) || endsSentence(text)) && !strings.HasPrefix(text, "Background ")
+	}
+	above := strings.TrimSpace(kept[len(kept)-1].Text)
+	switch {
+	case reply.Recognize(kept[0].Text) == reply.Unshaped || strings.HasSuffix(text, `"`) && strings.Count(above, `"`)%2 == 1:
+		return afterBlank && (isSentence(text) || endsSentence(text))
+	case strings.HasPrefix(above, "(error)") && !afterBlank && text[0] <= unicode.MaxASCII && !unicode.IsUpper(rune(text[0])):
+		return false // a long error, wrapped
+	}
+	return isSentence(text) || endsSentence(text) || afterBlank && !isNumber(text[:1])
+}
+
+// isSentence reports whether text reads as words and not as a value.
+func isSentence(text string) bool {
+	first := []rune(text[:min(len(text), 4)] + " ")[0]
+	return unicode.IsLetter(first) && (first > unicode.MaxASCII || strings.Count(text, " ") >= 2 && !isUpper(firstWord(text)))
+}
+
+func endsSentence(text string) bool {
+	return strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：") || strings.HasSuffix(text, "。") || isSentence(text) && strings.HasSuffix(text, ".")
+}
+
+// rawLines keeps unquoted output, in which a blank line or a "#" can be data.
+func (b *blockReader) rawLines(lines []document.Line, hasHeadings bool) (kept []document.Line) {
+	for _, l := range lines {
+		text := strings.TrimSpace(l.Text)
+		isHeading := hasHeadings && strings.HasPrefix(text, "# ") && isWord(text[2:]) && !unicode.IsLower(rune(text[2]))
+		isData := isHeading || hasHeadings && !strings.HasPrefix(text, "# ") && !isClientNote(text) || isRawValue(text)
+		if isData || !isAside(text) {
+			kept = append(kept, l)
+		} else {
+			b.notePause(text)
+		}
+	}
+	for len(kept) > 0 && !hasText(kept[len(kept)-1]) {
+		kept = kept[:len(kept)-1]
+	}
+	return kept
+}
+
+func isRawValue(text string) bool {
+	return len(text) > 1 && !strings.Contains(text, " ") && text[1] <= unicode.MaxASCII && !isRuler(text) && !isClientNote(text)
+}
+
+// isAside reports whether a line inside a session is no part of any reply.
+func isAside(text string) bool {
+	return isComment(text) || isClientNote(text) || isStageDirection(text)
+}
+
+func isComment(text string) bool {
+	if text == "" || text[0] <= unicode.MaxASCII && strings.IndexByte("#/-;=*_~<{", text[0]) < 0 {
+		return false
+	}
+	_, marked := cutAnyPrefix(text, "#", "//", "/*", "-- ", "; ", ";;", "＃", "<!--", "{{<", "{{%", "──", "<- ", "<-- ", "←")
+	return marked || isRuler(text)
+}
+
+func isRuler(text string) bool {
+	return len(text) >= 3 && strings.IndexByte("-=*_~", text[0]) >= 0 && text[1] == text[0] && text[2] == text[0]
+}
+
+// isClientNote recognises what redis-cli and the terminal add of their own.
+func isClientNote(text string) bool {
+	if elapsed, ok := strings.CutSuffix(text, "s)"); ok && strings.HasPrefix(text, "(") {
+		return isNumber(strings.Replace(elapsed[1:], ".", "", 1))
+	}
+	_, found := cutAnyPrefix(text, "Reading messages...", "^C", "-> Redirected to slot", "Warning: Using a password")
+	return found
+}
+
+// isStageDirection recognises a line such as "(the client is blocked)". A
+// misspelt "(emtpy array)" is not one: it must fail.
+func isStageDirection(text string) bool {
+	if !strings.HasPrefix(text, "(") || !strings.HasSuffix(text, ")") || reply.Recognize(text) > reply.Unshaped || strings.Count(text, ")") > 1 {
+		return false
+	}
+	if stated, hinted := pauseIn(text); stated+hinted > 0 || strings.Contains(text, "block") {
+		return true
+	}
+	return isSentence(text[1:]) && !strings.Contains(text, " or ")
+}
