@@ -43,6 +43,7 @@ func judgeCitations(courses []*course.Course, cases []result.Case, complete bool
 		if len(checks) > 0 {
 			faults = append(faults, result.Case{Kind: result.Course, Name: c.Name, Checks: checks})
 		}
+		faults = slices.Concat(faults, judgeExercises(c), judgeQuiz(c, citations[c], complete))
 	}
 	return claims, faults
 }

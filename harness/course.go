@@ -24,6 +24,11 @@ func LoadCourse(dir string, opts Options) (*course.Course, error) {
 		return nil, err
 	}
 	c.OnDisk = true
+	for _, builtIn := range opts.Courses {
+		if builtIn.Name == c.Name {
+			c.WithJudges(builtIn.Judges())
+		}
+	}
 	return c, nil
 }
 

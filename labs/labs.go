@@ -7,7 +7,9 @@ import (
 
 	"github.com/rehearse/rehearse/harness/course"
 	"github.com/rehearse/rehearse/labs/lifetime"
+	lifetimeexercises "github.com/rehearse/rehearse/labs/lifetime/exercises"
 	"github.com/rehearse/rehearse/labs/sessions"
+	sessionsexercises "github.com/rehearse/rehearse/labs/sessions/exercises"
 )
 
 // Courses returns the built-in courses in the order to take them. Callers
@@ -16,8 +18,8 @@ func Courses() []*course.Course { return courses() }
 
 var courses = sync.OnceValue(func() []*course.Course {
 	return []*course.Course{
-		mustLoad("labs/sessions", sessions.Files, sessions.Labs()),
-		mustLoad("labs/lifetime", lifetime.Files, lifetime.Labs()),
+		mustLoad("labs/sessions", sessions.Files, sessions.Labs()).WithJudges(sessionsexercises.Judges()),
+		mustLoad("labs/lifetime", lifetime.Files, lifetime.Labs()).WithJudges(lifetimeexercises.Judges()),
 	}
 })
 

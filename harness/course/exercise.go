@@ -46,6 +46,15 @@ func (c *Course) WithJudges(judges map[string]judge.Judge) *Course {
 	return c
 }
 
+// Judges returns the compiled judges by the name of their exercise.
+func (c *Course) Judges() map[string]judge.Judge {
+	judges := map[string]judge.Judge{}
+	for _, e := range c.Exercises {
+		judges[e.Name] = e.Judge
+	}
+	return judges
+}
+
 // File is the path in the course of something in the exercise's folder.
 func (e Exercise) File(name string) string { return path.Join(e.Dir, name) }
 

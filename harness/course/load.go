@@ -1,7 +1,6 @@
 package course
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"io/fs"
@@ -11,7 +10,6 @@ import (
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/rehearse/rehearse/harness/internal/require"
 	"github.com/rehearse/rehearse/harness/internal/tomlfile"
@@ -32,7 +30,7 @@ func Load(fsys fs.FS, dir string, compiled Compiled) (*Course, error) {
 	if err := tomlfile.Decode(c.Path(ManifestName), manifest, c); err != nil {
 		return nil, err
 	}
-	c.tables = tableLines(manifest)
+	c.tables = tomlfile.TableLines(manifest)
 	if c.Version > FormatVersion {
 		return nil, c.errorAt(1, "version %d needs a newer rehearse; this one reads version %d", c.Version, FormatVersion)
 	}
@@ -204,23 +202,4 @@ func (c *Course) lineOf(table string, n int) int {
 		return lines[n]
 	}
 	return 1
-}
-
-func tableLines(manifest []byte) map[string][]int {
-	lines := map[string][]int{}
-	var parser unstable.Parser
-	parser.Reset(bytes.TrimPrefix(manifest, []byte("\ufeff")))
-	for parser.NextExpression() {
-		if table := parser.Expression(); table.Kind == unstable.ArrayTable {
-			var parts []string
-			line := 0
-			for key := table.Key(); key.Next(); {
-				parts = append(parts, string(key.Node().Data))
-				line = parser.Shape(key.Node().Raw).Start.Line
-			}
-			name := strings.Join(parts, ".")
-			lines[name] = append(lines[name], line)
-		}
-	}
-	return lines
 }

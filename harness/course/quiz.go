@@ -13,8 +13,8 @@ import (
 // QuizName is the file, beside the manifest, that holds a course's quiz.
 const QuizName = "quiz.toml"
 
-// maxChoices is as many as the letters a to z can name.
-const maxChoices = 26
+// maxChoices keeps the letters of the choices short of q, which quits.
+const maxChoices = 16
 
 // Question is one multiple-choice question.
 type Question struct {
@@ -45,7 +45,7 @@ func (c *Course) Quiz() ([]Question, error) {
 	if err := tomlfile.Decode(c.Path(QuizName), content, &quiz); err != nil {
 		return nil, err
 	}
-	lines := tableLines(content)["question"]
+	lines := tomlfile.TableLines(content)["question"]
 	for i := range quiz.Questions {
 		q := &quiz.Questions[i]
 		if q.Line = 1; i < len(lines) {

@@ -15,8 +15,11 @@ type Call struct {
 	Failure       *Mistake
 	Before, After State
 	Steps         []Step
-	// Interrupted is set when the request's interruption took place.
-	Interrupted bool
+	// Probed holds the reply to each probe, as redis-cli prints it.
+	Probed []string
+	// InterruptedAfter is how many steps came before the request's
+	// interruption; 0 if it did not take place.
+	InterruptedAfter int
 	// Prefix is the start of the keys that the program was told to use.
 	Prefix string
 }
@@ -38,7 +41,7 @@ type State struct {
 // Key is one key. The zero value is a key that does not exist.
 type Key struct {
 	Type   string
-	Value  string            // of a string
+	Value  string            // of a string; a digest, for types other than string and hash
 	Fields map[string]string // of a hash
 	// Deadline is zero when the key has no TTL.
 	Deadline time.Time

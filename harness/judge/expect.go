@@ -83,6 +83,14 @@ func (c *Call) Restarted(deadline time.Time, ttl time.Duration) bool {
 	return !set.Before(c.Before.At.Add(-rounding)) && !set.After(c.After.At.Add(rounding))
 }
 
+// IsNow reports whether text is a time in Unix milliseconds that is about the
+// time of the call. It leaves a minute for the clocks of Redis and the student's
+// program to differ, so a judge should seed times further off than that.
+func (c *Call) IsNow(text string) bool {
+	ms, err := strconv.ParseInt(text, 10, 64)
+	return err == nil && time.UnixMilli(ms).Sub(c.Before.At).Abs() < time.Minute
+}
+
 // Kept reports whether a deadline stayed where it was. One that was read and
 // written back may have slipped by the length of the call.
 func (c *Call) Kept(before, after time.Time) bool {
@@ -109,8 +117,8 @@ func Expires(key string, ttl time.Duration, setting string) Expectation {
 			if culprit == "" {
 				culprit = "code"
 			}
-			return Mistakef("your %s left the TTL counting down: %d → %d s. It should be back at %s, %d s",
-				culprit, c.Before.Left(before.Deadline), c.After.Left(after.Deadline), setting, ttl/time.Second)
+			return Mistakef("your %s left the TTL counting down: %d s remain, where it should have started again from %s, %d s",
+				culprit, c.After.Left(after.Deadline), setting, ttl/time.Second)
 		}
 		return c.WrongDuration("the TTL", after.Deadline, ttl, setting)
 	}
@@ -203,6 +211,24 @@ func AlwaysExpiring() Expectation {
 		return false
 	}, "after your %s the key exists with no TTL; a crash before the next command would leave it for ever. "+
 		"Separate commands, even in a pipeline, are not atomic")
+}
+
+// Atomic expects at most one step to change anything.
+func Atomic() Expectation {
+	return func(c *Call) error {
+		var changing []string
+		before := c.Before
+		for _, step := range c.Steps {
+			if !reflect.DeepEqual(before.Keys, step.After.Keys) {
+				changing = append(changing, step.Name())
+			}
+			before = step.After
+		}
+		if len(changing) > 1 {
+			return Mistakef("your %s and your %s are separate steps; a crash between them would leave the change half made", changing[0], changing[1])
+		}
+		return nil
+	}
 }
 
 // Gone expects that the key does not exist after the call.

@@ -72,8 +72,8 @@ type Request struct {
 	Args Args
 	// Given is run on an emptied server before the call.
 	Given []Command
-	// Continue keeps the keys of the check's previous call instead.
-	Continue bool
+	// Probes are run after the call. Their replies go in Call.Probed.
+	Probes []Command
 	// Interruption is nil unless another client acts in the middle of the call.
 	Interruption *Interruption
 }
@@ -110,7 +110,7 @@ func (t *T) Race(ctx context.Context, request Request, meanwhile Interruption, e
 	request.Interruption = &meanwhile
 	for meanwhile.AfterStep = 1; ; meanwhile.AfterStep++ {
 		call, err := t.Call(ctx, request)
-		if err != nil || !call.Interrupted {
+		if err != nil || call.InterruptedAfter == 0 {
 			return err
 		}
 		if err := call.Meets(expectations...); err != nil {

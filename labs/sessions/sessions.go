@@ -21,7 +21,7 @@ import (
 
 // Files holds the course's folder.
 //
-//go:embed *
+//go:embed * exercises/_*
 var Files embed.FS
 
 // Labs returns the course's compiled labs.

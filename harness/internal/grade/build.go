@@ -1,0 +1,175 @@
+package grade
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/rehearse/rehearse/harness/internal/proc"
+	"github.com/rehearse/rehearse/harness/judge"
+)
+
+// The languages that need no runner, by their extension.
+const (
+	Go         = "go"
+	TypeScript = "ts"
+)
+
+const (
+	// buildLimit leaves time for a first build, which downloads and compiles the client library.
+	buildLimit = 10 * time.Minute
+	// slowBuild is when a student starts to wonder.
+	slowBuild = 8 * time.Second
+	// errorsShown is how many lines of a compiler's complaints are reported.
+	errorsShown = 6
+)
+
+// An executable is a student's program, ready to start.
+type executable struct {
+	dir     string
+	command []string
+	// file is the one that the student works on.
+	file   string
+	remove func()
+}
+
+// Languages lists the extensions of the files named main.* in a folder.
+func Languages(entries []fs.DirEntry) (languages []string) {
+	for _, entry := range entries {
+		// An editor's main.go~ or main.go.swp is no language.
+		if language, found := strings.CutPrefix(entry.Name(), "main."); found && !strings.ContainsAny(language, ".~#") {
+			languages = append(languages, language)
+		}
+	}
+	return languages
+}
+
+// build prepares the program in the language of its main file. What the student
+// has to mend is a *judge.Mistake.
+func build(ctx context.Context, s Submission) (executable, error) {
+	e := executable{dir: s.Dir, file: s.Dir, remove: func() {}}
+	entries, err := os.ReadDir(s.Dir)
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return e, err
+	}
+	languages := Languages(entries)
+	if len(languages) == 0 {
+		return e, judge.Mistakef("there is no main file in %s. `rehearse start` on the workspace writes what is missing", s.Dir)
+	} else if len(languages) > 1 {
+		return e, judge.Mistakef("%s has main.%s; keep the one to be graded", s.Dir, strings.Join(languages, " and main."))
+	}
+	language := languages[0]
+	folder, err := filepath.Abs(s.Dir)
+	if err != nil {
+		return e, err
+	}
+	e.file = filepath.Join(s.Dir, "main."+language)
+	if own := filepath.Join(s.Dir, filepath.Base(folder)+"."+language); exists(own) {
+		e.file = own
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, buildLimit)
+	defer cancel()
+	switch runner := slices.Clone(s.Runner(language)); {
+	case language == Go:
+		defer time.AfterFunc(slowBuild, func() { s.Log("still building: the first build fetches and compiles go-redis") }).Stop()
+		err = e.buildGo(ctx)
+	case language == TypeScript:
+		e.command = []string{"node", "--import", "tsx", "main.ts"}
+		err = installPackages(ctx, folder, s.Log)
+	case len(runner) > 0:
+		if !strings.Contains(strings.Join(runner, " "), "{file}") {
+			runner = append(runner, "{file}")
+		}
+		for _, arg := range runner {
+			e.command = append(e.command, strings.ReplaceAll(arg, "{file}", "main."+language))
+		}
+	default:
+		err = fmt.Errorf("%s: to run main.%s, give its command in rehearse.toml: [runners] %[2]s = [\"PROGRAM\"]", s.Dir, language)
+	}
+	return e, err
+}
+
+func (e *executable) buildGo(ctx context.Context) error {
+	temp, remove, err := proc.TempDir()
+	if err != nil {
+		return err
+	}
+	e.command, e.remove = []string{filepath.Join(temp, "exercise.exe")}, remove
+	// Doing without inlining and debugging tables more than halves the time that
+	// a build takes. The flags spare the libraries, whose cached builds still serve.
+	complaints, err := runTool(ctx, e.dir, "go", "build", "-buildvcs=false", "-gcflags=-l -dwarf=false", "-ldflags=-s -w", "-o", e.command[0], ".")
+	if _, failed := errors.AsType[*exec.ExitError](err); !failed {
+		return err
+	}
+	// No network, or too old a Go, is not the student's mistake.
+	if trouble, err := runTool(ctx, e.dir, "go", "mod", "download"); err != nil {
+		return fmt.Errorf("%s: go cannot get the workspace's modules:\n%s", e.dir, firstLines(trouble, errorsShown))
+	}
+	complaints = regexp.MustCompile(`(?m)^(# |go: downloading ).*\n`).ReplaceAllString(complaints, "")
+	mistake := &judge.Mistake{Message: "your code does not compile:\n" + strings.TrimSpace(firstLines(complaints, errorsShown))}
+	if place := regexp.MustCompile(`(?m)^(\S+\.go):(\d+)`).FindStringSubmatch(complaints); place != nil {
+		mistake.File = filepath.Join(e.dir, place[1])
+		mistake.Line, _ = strconv.Atoi(place[2])
+	}
+	return mistake
+}
+
+// installPackages runs npm install beside the nearest package.json, once.
+func installPackages(ctx context.Context, folder string, log func(string)) error {
+	for !exists(filepath.Join(folder, "package.json")) {
+		if folder == filepath.Dir(folder) {
+			return errors.New("the workspace has no package.json. `rehearse start --lang ts` on it writes what is missing")
+		}
+		folder = filepath.Dir(folder)
+	}
+	modules := filepath.Join(folder, "node_modules")
+	if err := os.MkdirAll(modules, 0o777); err != nil {
+		return err
+	}
+	// Exercises are graded side by side, and share these packages.
+	lock := flock.New(filepath.Join(modules, ".rehearse.lock"))
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Unlock() }()
+	// npm writes the first of these last. Other package managers write the second.
+	if exists(filepath.Join(modules, ".package-lock.json")) || exists(filepath.Join(modules, ".bin", "tsx")) {
+		return nil
+	}
+	log("running npm install, once")
+	if trouble, err := runTool(ctx, folder, "npm", "install", "--ignore-scripts", "--no-audit", "--no-fund"); err != nil {
+		return fmt.Errorf("npm install: %w\n%s", err, firstLines(trouble, errorsShown))
+	}
+	return nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func runTool(ctx context.Context, dir, tool string, args ...string) (string, error) {
+	if _, err := exec.LookPath(tool); err != nil {
+		return "", fmt.Errorf("grading this exercise needs %s, which is not on PATH", tool)
+	}
+	var output bytes.Buffer
+	cmd := exec.Command(tool, args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
+	// A go.work above the workspace would disown it.
+	cmd.Env = append(cmd.Environ(), "GOWORK=off")
+	err := proc.Run(ctx, cmd)
+	return output.String(), err
+}
