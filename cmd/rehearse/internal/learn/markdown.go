@@ -1,0 +1,122 @@
+package learn
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	table "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/rehearse/rehearse/harness/report"
+)
+
+// markdown sets a lesson or a task for the screen.
+func (s *Screen) markdown(source []byte) []string {
+	source = bytes.TrimPrefix(source, []byte("\ufeff"))
+	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
+	return typesetter{s, source}.blocks(document, "", true)
+}
+
+type typesetter struct {
+	screen *Screen
+	source []byte
+}
+
+// blocks sets the children of a node, with lead before the very first line.
+func (t typesetter) blocks(parent ast.Node, lead string, spaced bool) (lines []string) {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		block := t.block(node, lead)
+		if len(block) == 0 {
+			continue
+		}
+		if spaced && len(lines) > 0 {
+			lines = append(lines, "")
+		}
+		lines, lead = append(lines, block...), strings.Repeat(" ", len(lead))
+	}
+	return lines
+}
+
+func (t typesetter) block(node ast.Node, lead string) (lines []string) {
+	switch node := node.(type) {
+	case *ast.Heading:
+		return t.screen.fold(bold, lead, t.inline(node))
+	case *ast.Paragraph, *ast.TextBlock:
+		return t.screen.fold(plain, lead, t.inline(node))
+	case *ast.FencedCodeBlock, *ast.CodeBlock:
+		for line := range strings.Lines(string(node.Lines().Value(t.source))) {
+			// A directive speaks to the checker, not to the student.
+			if !strings.HasPrefix(line, "# @") {
+				lines = append(lines, t.foldCode(codeLine(strings.Repeat(" ", len(lead)), line))...)
+			}
+		}
+	case *ast.List:
+		for number, item := node.Start, node.FirstChild(); item != nil; number, item = number+1, item.NextSibling() {
+			marker := "- "
+			if node.IsOrdered() {
+				marker = fmt.Sprintf("%d. ", number)
+			}
+			lines, lead = append(lines, t.blocks(item, lead+marker, false)...), strings.Repeat(" ", len(lead))
+		}
+	case *ast.Blockquote:
+		return t.blocks(node, lead+"  ", true)
+	case *table.Table:
+		return t.records(node, lead)
+	}
+	return lines
+}
+
+func codeLine(indent, line string) string {
+	return strings.TrimRight(indent+"  "+strings.ReplaceAll(report.Safe(strings.TrimRight(line, "\r\n")), "\t", "  "), " ")
+}
+
+// foldCode continues a line that is too wide on further, indented lines.
+func (t typesetter) foldCode(line string) []string {
+	first, rest, folded := strings.Cut(report.Wrap(line, t.screen.columns()), "\n")
+	if !folded {
+		return []string{line}
+	}
+	return append([]string{strings.TrimRight(first, " ")}, t.screen.fold(plain, "      ", strings.ReplaceAll(rest, "\n", ""))...)
+}
+
+// records sets a table row by row, which fits any width.
+func (t typesetter) records(node *table.Table, lead string) (lines []string) {
+	header := node.FirstChild()
+	for row := header.NextSibling(); row != nil; row = row.NextSibling() {
+		lines = append(lines, t.screen.fold(bold, lead+"- ", t.inline(row.FirstChild()))...)
+		for name, cell := header.FirstChild().NextSibling(), row.FirstChild().NextSibling(); name != nil && cell != nil; name, cell = name.NextSibling(), cell.NextSibling() {
+			lines = append(lines, t.screen.fold(plain, lead+"    ", t.inline(name)+": "+t.inline(cell))...)
+		}
+	}
+	return lines
+}
+
+// inline returns the words of a block on one line. Only code keeps its marks.
+func (t typesetter) inline(parent ast.Node) string {
+	var words strings.Builder
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		switch node := node.(type) {
+		case *ast.Text:
+			value := node.Value(t.source)
+			if !node.IsRaw() {
+				value = util.ResolveEntityNames(util.UnescapePunctuations(value))
+			}
+			words.WriteString(strings.NewReplacer("\r\n", " ", "\n", " ").Replace(string(value)))
+			if node.SoftLineBreak() || node.HardLineBreak() {
+				words.WriteByte(' ')
+			}
+		case *ast.CodeSpan:
+			words.WriteString("`" + t.inline(node) + "`")
+		case *ast.AutoLink:
+			words.Write(node.URL(t.source))
+		default:
+			words.WriteString(t.inline(node))
+		}
+	}
+	return words.String()
+}
