@@ -86,7 +86,9 @@ func (r *labRun) toVerdict(ctx context.Context) result.Case {
 	started := time.Now()
 	out := r.untilInTime(ctx)
 	out.Seconds = time.Since(started).Seconds()
-	r.session.hidePassword(&out)
+	if r.lab.Func == nil {
+		r.session.hidePassword(&out)
+	}
 	return out
 }
 

@@ -45,14 +45,14 @@ func readGolden(c *course.Course, l course.Lab) (g golden, found bool, err error
 	return g, true, nil
 }
 
-// outputLines splits text into lines. Neither the kind of line end nor blank
-// lines at the end count: editors change both unasked.
-func outputLines(text string) []string {
-	text = strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
-	if text == "" {
-		return nil
+// outputLines splits text into lines. White space at the end of a line or of
+// the text does not count: no reader sees it, and editors change it unasked.
+func outputLines(text string) (lines []string) {
+	const invisible = " \t\r\n"
+	for line := range strings.Lines(strings.TrimRight(text, invisible)) {
+		lines = append(lines, strings.TrimRight(line, invisible))
 	}
-	return strings.Split(text, "\n")
+	return lines
 }
 
 // compare gives one check for each golden line, and one for each stretch of
