@@ -113,9 +113,9 @@ func (r *labRun) obstacle() (verdict result.Check, held bool) {
 	server := r.session.Server()
 	for _, text := range r.lab.Requires {
 		// What does not parse is "postgres" or "own-server": Load saw to that.
-		if versions, err := require.Parse(text); err == nil && !versions.MetBy(server) {
+		if versions, err := require.Parse(text); err == nil && versions.Lacking(server) != "" {
 			reason := fmt.Sprintf("requires %s, and this is %s %s", text, server.Name, server.Version)
-			return result.Check{Status: result.Skipped, Reason: reason, Needs: text}, true
+			return result.Check{Status: result.Skipped, Reason: reason, Needs: versions.Lacking(server)}, true
 		}
 	}
 	verdict = r.forbidden

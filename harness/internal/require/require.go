@@ -1,52 +1,42 @@
-// Package require reads what a lab or a page needs of its server, such as
-// "redis>=7.4 or valkey>=9".
+// Package require reads what a lab needs of its server: what a transcript's
+// @require takes, with alternatives, as in "redis>=7.4 or valkey>=9".
 package require
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
-
+	"github.com/rehearse/rehearse/harness/internal/transcript"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
-// valkeyAsRedis is the Redis that Valkey forked from, and still reports itself as.
-const valkeyAsRedis = "7.2.4"
-
 // A Requirement is met when any of its alternatives is.
-type Requirement []alternative
+type Requirement []transcript.Requirement
 
-type alternative struct {
-	product  string // redis or valkey
-	versions *semver.Constraints
-}
-
-// Parse reads a requirement.
+// Parse reads a requirement. A module must be written "module json", or a
+// misspelt "postgres" would be taken for one, and skip its lab everywhere.
 func Parse(text string) (Requirement, error) {
 	var r Requirement
 	for part := range strings.SplitSeq(strings.ToLower(text), " or ") {
-		part = strings.TrimSpace(part)
-		versions := strings.TrimLeft(part, "abcdefghijklmnopqrstuvwxyz")
-		product := strings.TrimSuffix(part, versions)
-		constraints, err := semver.NewConstraint(versions)
-		if err != nil || product != "redis" && product != "valkey" {
-			return nil, fmt.Errorf("%q is not a requirement such as \"redis>=7.4\"", text)
+		alternative, err := transcript.ParseRequirement(strings.TrimSpace(part))
+		if err != nil || alternative.Module != "" && !strings.HasPrefix(alternative.Text, "module ") {
+			return nil, fmt.Errorf(`%q is not a requirement such as "redis>=7.4", "module json"`, text)
 		}
-		r = append(r, alternative{product, constraints})
+		r = append(r, alternative)
 	}
 	return r, nil
 }
 
-// MetBy reports whether the server will do.
-func (r Requirement) MetBy(server result.Server) bool {
-	versions := map[string]string{server.Name: server.Version}
-	if server.Name == "valkey" {
-		versions["redis"] = valkeyAsRedis
+// Lacking returns what the server lacks, such as "7.4", or "" if it will do.
+func (r Requirement) Lacking(server result.Server) (lack string) {
+	for i, alternative := range r {
+		missing := alternative.Lacking(server)
+		if missing == "" {
+			return ""
+		}
+		if i == 0 || alternative.Product == server.Name {
+			lack = missing
+		}
 	}
-	return slices.ContainsFunc(r, func(a alternative) bool {
-		version, err := semver.NewVersion(versions[a.product])
-		return err == nil && a.versions.Check(version)
-	})
+	return lack
 }
