@@ -87,14 +87,14 @@ func caseAnnotations(c *result.Case) (list []annotation) {
 }
 
 func (a annotation) write(w *bufio.Writer, opts Options) {
-	w.WriteString("::" + a.level + " ")
+	_, _ = w.WriteString("::" + a.level + " ")
 	if a.file != "" {
-		w.WriteString("file=" + commandProperty(opts.repositoryPath(a.file)) + ",")
+		_, _ = w.WriteString("file=" + commandProperty(opts.repositoryPath(a.file)) + ",")
 		if a.line > 0 {
-			w.WriteString("line=" + itoa(a.line) + ",")
+			_, _ = w.WriteString("line=" + itoa(a.line) + ",")
 		}
 	}
-	w.WriteString("title=" + commandProperty(head(a.title, titleColumns)) + "::" + commandData(a.message) + "\n")
+	_, _ = w.WriteString("title=" + commandProperty(head(a.title, titleColumns)) + "::" + commandData(a.message) + "\n")
 }
 
 // commandData encodes safe text, whose only control character is the line break.

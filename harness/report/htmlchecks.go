@@ -1,6 +1,11 @@
 package report
 
-import "github.com/rehearse/rehearse/harness/result"
+import (
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/harness/result"
+)
 
 func (m markup) checks(c *result.Case, all bool) {
 	if c.Error != "" {
@@ -13,10 +18,23 @@ func (m markup) checks(c *result.Case, all bool) {
 	for _, f := range findings(c, func(check *result.Check) bool { return all || isNews(check) }) {
 		m.raw("<li>")
 		m.headline(f.Check, location(f.Check))
-		m.explain(c.Kind, f)
+		if f.Status == result.Pass && !isNews(f.Check) {
+			m.observed(f.Check)
+		} else {
+			m.explain(c.Kind, f)
+		}
 		m.raw("</li>\n")
 	}
 	m.raw("</ul>")
+}
+
+// observed says in one line what a passing check saw, how, and for which claim.
+func (m markup) observed(c *result.Check) {
+	asides := slices.DeleteFunc([]string{string(c.Evidence), c.Steered, c.Claim}, func(s string) bool { return s == "" })
+	if c.Got != "" || len(asides) > 0 {
+		got := strings.Join(strings.Fields(head(c.Got, titleColumns)), " ")
+		m.put(`<div class="observed"><code>$</code> <span class="muted">$</span></div>`, got, strings.Join(asides, " · "))
+	}
 }
 
 func (m markup) headline(c *result.Check, place string) {

@@ -26,7 +26,7 @@ func writeJSON(w *bufio.Writer, r *result.Report, _ Options) error {
 		ExitCode int    `json:"exit_code"`
 	}{Report: r, ExitCode: r.ExitCode()}
 	objectWithList(j, top, "runs", r.Runs, "\n ", j.run)
-	w.WriteByte('\n')
+	_ = w.WriteByte('\n')
 	return j.err
 }
 
@@ -56,12 +56,12 @@ func objectWithList[T any](j *jsonWriter, object any, name string, list []T, ind
 	j.object(object, `,"`+name+`":[`)
 	for i := range list {
 		if i > 0 {
-			j.w.WriteByte(',')
+			_ = j.w.WriteByte(',')
 		}
-		j.w.WriteString(indent)
+		_, _ = j.w.WriteString(indent)
 		write(&list[i])
 	}
-	j.w.WriteString("]}")
+	_, _ = j.w.WriteString("]}")
 }
 
 // object writes a struct with ending in place of its closing brace. JSON is
@@ -80,11 +80,11 @@ func (j *jsonWriter) object(value any, ending string) {
 		}
 		r, size := utf8.DecodeRune(data[i:])
 		if isControl(r) || r == '[' && opensLogCommand(string(data[max(0, i-8):i])) {
-			j.w.Write(data[copied:i])
+			_, _ = j.w.Write(data[copied:i])
 			fmt.Fprintf(j.w, `\u%04x`, r)
 			copied = i + size
 		}
 	}
-	j.w.Write(data[copied:])
-	j.w.WriteString(ending)
+	_, _ = j.w.Write(data[copied:])
+	_, _ = j.w.WriteString(ending)
 }
