@@ -3,6 +3,10 @@
 package harness
 
 import (
+	"io"
+	"io/fs"
+	"regexp"
+
 	"github.com/rehearse/rehearse/harness/course"
 	"github.com/rehearse/rehearse/harness/result"
 )
@@ -18,6 +22,17 @@ type Options struct {
 	Courses []*course.Course
 	// Jobs is how many documents are replayed at once; 0 picks a number.
 	Jobs int
+	// Transcripts holds the .redis files that go with the built-in courses.
+	Transcripts fs.FS
+	// Filter keeps only the cases whose names it matches.
+	Filter *regexp.Regexp
+	Shard  Shard
+	// Repeat runs each case that many times, and reports how often each check failed.
+	Repeat int
+	// Stdin is the document that the path "-" stands for, and StdinName its
+	// name, whose extension gives the format.
+	Stdin     io.Reader
+	StdinName string
 	// Log receives news of slow preparations, such as a first install.
 	Log func(message string)
 	// Progress is told of each finished case, from one goroutine at a time.

@@ -34,6 +34,7 @@ func run() int {
 	root := &cobra.Command{
 		Use:           "rehearse",
 		Short:         "Replay redis-cli transcripts and run Redis labs on a real server",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

@@ -1,6 +1,9 @@
 package command
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // laterRedis is the version whose commands are listed here by hand, because no
 // build of it was at hand to generate redis.tsv from.
@@ -21,6 +24,11 @@ func ModuleName(name string) string {
 		return "timeseries"
 	}
 	return name
+}
+
+// IsKnownModule reports whether name is one of the modules that ship with Redis.
+func IsKnownModule(name string) bool {
+	return slices.Contains([]string{"rejson", "search", "timeseries", "bf", "graph", "vectorset"}, ModuleName(name))
 }
 
 // addElsewhere adds the commands that a later Redis, a module or another

@@ -131,9 +131,9 @@ func (j *judge) causeOnKeys(keys []string) *cause {
 	return nil
 }
 
-// inheritCause folds a mismatch under an earlier cause, if one explains it.
-func (j *judge) inheritCause(check *result.Check) bool {
-	step, keys := &j.steps[j.at], j.keysOfStep()
+// causeOf returns the earlier step that could explain any surprise at this one.
+func (j *judge) causeOf(keys []string) *cause {
+	step := &j.steps[j.at]
 	why := j.causeOnKeys(keys)
 	if why == nil && len(keys) == 0 && (step.Command.ReadOnly || step.Command.Name == "INFO" || step.Action == transcript.Listen) {
 		why = j.causes.latest
@@ -144,6 +144,13 @@ func (j *judge) inheritCause(check *result.Check) bool {
 			why = server
 		}
 	}
+	return why
+}
+
+// inheritCause folds a mismatch under an earlier cause, if one explains it.
+func (j *judge) inheritCause(check *result.Check) bool {
+	step, keys := &j.steps[j.at], j.keysOfStep()
+	why := j.causeOf(keys)
 	if why == nil || step.Command == command.Unknown && len(step.Args) > 0 { // a typo is one wherever it stands
 		return false
 	}
@@ -182,6 +189,11 @@ func (j *judge) followCauses(check *result.Check) {
 	if step.Command.Pick != nil && step.Want == nil && len(j.calls) > 0 && j.calls[0].Guessed {
 		j.causes.doubt(step.Command.Keys(step.Args), &cause{step: j.at, chance: true})
 		return
+	}
+	if check.Status == result.Ran && (j.causes.latest != nil || j.causes.server != nil) {
+		if why := j.causeOf(j.keysOfStep()); why != nil && !why.chance {
+			j.fixes[j.at] = Fix{Refusal: fmt.Sprintf("it depends on line %d, which did not run as written", j.steps[why.step].Line)}
+		}
 	}
 	if len(j.causes.keys)+len(j.causes.transactions) == 0 || len(j.calls) == 0 || j.calls[0].Queued {
 		return

@@ -8,6 +8,7 @@ import (
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/replay"
 	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/require"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
 	"github.com/rehearse/rehearse/harness/result"
 )
@@ -105,23 +106,12 @@ func (j *judge) fix(failsOutright bool, problem *reply.Value) Fix {
 		return Fix{Refusal: `"unknown command" is never recorded`}
 	case failsOutright && step.Want != nil:
 		return Fix{Refusal: "an error is never recorded in place of a documented success"}
-	case slices.ContainsFunc(step.Want, func(v reply.Value) bool { return hasNamedPlaceholder(&v) }):
-		return Fix{Refusal: "recording it would lose its placeholder"}
 	case len(j.calls) == 1 && j.calls[0].command.Scan != nil && len(step.Want) > 0:
 		return Fix{Replies: []reply.Value{j.scanFix(&step.Want[0], &j.calls[0])}}
 	case len(replies) == 0:
 		return Fix{Refusal: "nothing arrived"}
 	}
 	return Fix{Replies: replies}
-}
-
-func hasNamedPlaceholder(v *reply.Value) bool {
-	for inner := range v.Walk() {
-		if inner.Kind == reply.Placeholder && inner.Text != "" {
-			return true
-		}
-	}
-	return false
 }
 
 // setups are errors that speak of how a server is run, and not of the page.
@@ -193,7 +183,7 @@ func describesReplicas(step *transcript.Step) bool {
 
 func (j *judge) newerThanServer(problem reply.Value) (reason, needs string) {
 	step := &j.steps[j.at]
-	c, version := step.Command, transcript.RedisVersion(j.Server)
+	c, version := step.Command, require.RedisVersion(j.Server)
 	needsRedis := func(what, since string) (string, string) {
 		server := j.Server.Version
 		if j.Server.Name == "valkey" {

@@ -53,4 +53,10 @@ func (c *Console) URL() string {
 }
 
 // Close gives the server back.
-func (c *Console) Close() { c.player.release() }
+func (c *Console) Close() {
+	c.player.dirty = true // a viewer has run scripts on it
+	c.player.release()
+}
+
+// Timed reports whether anything typed so far has set a deadline that still stands.
+func (c *Console) Timed() bool { return !c.player.ledger.Empty() }

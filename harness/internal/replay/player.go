@@ -232,7 +232,7 @@ func (p *player) prepare(i int) (done bool, err error) {
 	step, seen := &p.steps[i], &p.seen[i]
 	for _, requirement := range step.Requires {
 		if needs := requirement.Lacking(p.pool.Info()); needs != "" {
-			seen.end(Skipped, "@require "+requirement.Text)
+			seen.end(Skipped, "@require "+requirement.String())
 			seen.Needs = needs
 			return true, nil
 		}

@@ -97,14 +97,18 @@ func IsItem(line string) bool {
 	return ok
 }
 
+// Unnumbered returns a line without the numbers of its items.
+func Unnumbered(line string) string {
+	for more := true; more; {
+		_, line, more = cutLabel(line, 0)
+	}
+	return line
+}
+
 // Remark returns the author's remark at the end of a reply line, with the
 // space before it.
 func Remark(line string) string {
-	text, more := line, true
-	for more {
-		_, text, more = cutLabel(text, 0)
-	}
-	v, rest := scalar(strings.TrimSpace(text))
+	v, rest := scalar(strings.TrimSpace(Unnumbered(line)))
 	if value, isPair := strings.CutPrefix(rest, " =>"); isPair && IsItem(line) {
 		return Remark(value)
 	}

@@ -1,42 +1,104 @@
-// Package require reads what a lab needs of its server: what a transcript's
-// @require takes, with alternatives, as in "redis>=7.4 or valkey>=9".
+// Package require reads what a lab or a page needs of its server, such as
+// "redis>=7.4 or valkey>=9", or "json" for a module.
 package require
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/harness/internal/transcript"
+	"github.com/Masterminds/semver/v3"
+
+	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
-// A Requirement is met when any of its alternatives is.
-type Requirement []transcript.Requirement
+// valkeyAsRedis is the Redis that Valkey forked from, and still reports itself as.
+const valkeyAsRedis = "7.2.4"
 
-// Parse reads a requirement. A module must be written "module json", or a
-// misspelt "postgres" would be taken for one, and skip its lab everywhere.
+// RedisVersion returns the version of Redis that a server stands for.
+func RedisVersion(server result.Server) string {
+	if server.Name == "valkey" {
+		return valkeyAsRedis
+	}
+	return server.Version
+}
+
+// A Requirement is met when any of its alternatives is.
+type Requirement []alternative
+
+// An alternative is a product with its versions, or else a module.
+type alternative struct {
+	text     string
+	product  string // redis or valkey
+	versions *semver.Constraints
+	module   string
+}
+
+// Parse reads a requirement.
 func Parse(text string) (Requirement, error) {
 	var r Requirement
 	for part := range strings.SplitSeq(strings.ToLower(text), " or ") {
-		alternative, err := transcript.ParseRequirement(strings.TrimSpace(part))
-		if err != nil || alternative.Module != "" && !strings.HasPrefix(alternative.Text, "module ") {
-			return nil, fmt.Errorf(`%q is not a requirement such as "redis>=7.4", "module json"`, text)
+		a, ok := parseAlternative(strings.TrimSpace(part))
+		if !ok {
+			return nil, fmt.Errorf("%q is not a requirement such as \"redis>=7.4\", \"json\" or \"module NAME\"", text)
 		}
-		r = append(r, alternative)
+		r = append(r, a)
 	}
 	return r, nil
 }
 
-// Lacking returns what the server lacks, such as "7.4", or "" if it will do.
-func (r Requirement) Lacking(server result.Server) (lack string) {
-	for i, alternative := range r {
-		missing := alternative.Lacking(server)
-		if missing == "" {
-			return ""
+func parseAlternative(text string) (a alternative, ok bool) {
+	rest := strings.TrimLeft(text, "abcdefghijklmnopqrstuvwxyz")
+	word, rest := strings.TrimSuffix(text, rest), strings.TrimSpace(rest)
+	switch a.text = text; word {
+	case "redis", "valkey":
+		if rest == "" {
+			rest = "*"
 		}
-		if i == 0 || alternative.Product == server.Name {
-			lack = missing
-		}
+		versions, err := semver.NewConstraint(rest)
+		a.product, a.versions = word, versions
+		return a, err == nil
+	case "module":
+		a.module = strings.TrimLeft(rest, ":= ")
+		return a, a.module != "" && !strings.Contains(a.module, " ")
 	}
-	return lack
+	// Only a well-known module goes without the word, so that a typo cannot skip a page.
+	a.module = word
+	return a, rest == "" && command.IsKnownModule(word)
+}
+
+func (a alternative) metBy(server result.Server) bool {
+	if a.module != "" {
+		return slices.ContainsFunc(server.Modules, func(name string) bool { return command.ModuleName(name) == command.ModuleName(a.module) })
+	}
+	versions := map[string]string{server.Name: server.Version, "redis": RedisVersion(server)}
+	version, err := semver.NewVersion(versions[a.product])
+	return err == nil && a.versions.Check(version)
+}
+
+// MetBy reports whether the server will do.
+func (r Requirement) MetBy(server result.Server) bool {
+	return slices.ContainsFunc(r, func(a alternative) bool { return a.metBy(server) })
+}
+
+// Lacking names what the server lacks, such as "7.4", or is "" if it will do.
+func (r Requirement) Lacking(server result.Server) string {
+	switch {
+	case r.MetBy(server):
+		return ""
+	case r[0].module != "":
+		return "the " + r[0].module + " module"
+	case r[0].product == "redis":
+		return strings.TrimPrefix(r[0].versions.String(), ">=")
+	}
+	return r[0].text
+}
+
+func (r Requirement) String() string {
+	var parts []string
+	for _, a := range r {
+		parts = append(parts, a.text)
+	}
+	return strings.Join(parts, " or ")
 }

@@ -171,6 +171,8 @@ func (b *blockReader) readStep(p prompt) error {
 	step := b.newStep(b.line().Number, p)
 	if bare {
 		step.extras().Promptless = true
+	} else if b.page.Prompt == "" && p.conn == "" && p.db == 0 {
+		b.page.Prompt = trimIndent(b.line().Text[:strings.IndexByte(b.line().Text, '>')]) + "> "
 	}
 	line := b.readCommand(p)
 	if err := step.setCommand(line); err != nil {
@@ -263,7 +265,7 @@ func (b *blockReader) addOneLiner(line int, text string, p prompt, call invocati
 	if last {
 		b.readReply(&step, false, p.conn == promptless)
 	}
-	if call.filtered && len(step.Shown) > 0 {
+	if step.Redirected = call.filtered; call.filtered && len(step.Shown) > 0 {
 		step.Filtered = "the output shown went through the shell, and shell lines are never executed"
 	}
 	b.inGroup = true

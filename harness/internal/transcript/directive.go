@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/harness/internal/document"
+	"github.com/rehearse/rehearse/harness/internal/require"
 	"github.com/rehearse/rehearse/harness/internal/suggest"
 )
 
@@ -111,7 +112,7 @@ func (r *reader) clock(use directiveUse) error {
 }
 
 func (r *reader) require(use directiveUse) error {
-	requirement, err := ParseRequirement(use.argument)
+	requirement, err := require.Parse(use.argument)
 	if r.typed == 0 {
 		r.fileRequires = append(r.fileRequires, requirement)
 	} else {

@@ -10,6 +10,7 @@ import (
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/document"
 	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/require"
 )
 
 // Include loads a file that a page names, and returns how to load those that
@@ -40,7 +41,7 @@ type reader struct {
 
 	pending      *Extras // for the next step
 	forBlock     Extras  // Skip, Claim and Requires for the rest of the block
-	fileRequires []Requirement
+	fileRequires []require.Requirement
 	// unspent is a directive that no step has taken up yet.
 	unspent  *directiveUse
 	connName string
@@ -293,4 +294,19 @@ func Typed(line string) (Step, error) {
 		step.Unrunnable, step.Invalid = "", !valid
 	}
 	return step, err
+}
+
+// StartsWithPrompt reports whether a document is a bare session: its first
+// line, comments aside, has a prompt.
+func StartsWithPrompt(doc *document.Document) bool {
+	var prompts promptReader
+	for _, b := range doc.Blocks {
+		for _, l := range b.Lines {
+			if text := trimIndent(l.Text); text != "" && !isComment(text) {
+				p := prompts.read(text)
+				return p.kind == redisPrompt || p.kind == sharedPrompt && command.IsName(firstWord(p.typed))
+			}
+		}
+	}
+	return false
 }

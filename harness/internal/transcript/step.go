@@ -9,6 +9,7 @@ import (
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/document"
 	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/require"
 )
 
 // The limits on a page, far above any real one.
@@ -25,6 +26,8 @@ type Page struct {
 	Steps []Step
 	// Strict means that no time passes between steps except where the page says so.
 	Strict bool
+	// Prompt is the first plain prompt on the page, with its space.
+	Prompt string
 }
 
 // Action is what a step asks for.
@@ -76,6 +79,8 @@ type Extras struct {
 	Unrunnable string
 	// Filtered is why the output shown is not the command's own.
 	Filtered string
+	// Redirected means that the shell takes the reply, so none belongs on the page.
+	Redirected bool
 	// Promptless marks a bare command.
 	Promptless bool
 
@@ -91,7 +96,7 @@ type Extras struct {
 	Wait, Pause, MayPause time.Duration
 	Fresh                 bool
 	Skip                  string
-	Requires              []Requirement
+	Requires              []require.Requirement
 	Claim                 string
 }
 

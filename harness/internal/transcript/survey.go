@@ -21,6 +21,9 @@ func (r *reader) survey(b *document.Block) (s survey) {
 	if b.Kind == document.Comment {
 		return s
 	}
+	if isProgram(b) {
+		return s
+	}
 	if r.format == document.Redis {
 		return survey{certain: true, shared: true, bare: true, prompts: len(b.Lines)/2 + 1}
 	}
@@ -48,6 +51,16 @@ func (r *reader) survey(b *document.Block) (s survey) {
 	s.shared = best >= convincing || best == plausible && !foreign && !isOtherLanguage(b.Language)
 	s.possible = s.possible || s.shared && b.Kind == document.Code
 	return s
+}
+
+// isProgram reports whether a block is code to be run, which starts with @run.
+func isProgram(b *document.Block) bool {
+	for _, l := range b.Lines[:min(2, len(b.Lines))] {
+		if text := trimIndent(l.Text); b.Kind == document.Code && isComment(text) && strings.EqualFold(strings.Trim(text, "#/- \t"), "@run") {
+			return true
+		}
+	}
+	return false
 }
 
 // weighAt weighs the shared prompt at a line against the reply under it.
