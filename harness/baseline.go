@@ -127,9 +127,13 @@ func releaseLine(server result.Server) string {
 	return server.Name + " " + strings.Join(parts[:min(2, len(parts))], ".")
 }
 
+// programMark follows the document's path in the name of an @run block's case.
+const programMark = " @run "
+
 func (b *Baseline) identify(c *result.Case) caseID {
-	if info, err := os.Lstat(c.Name); err == nil && !info.IsDir() {
-		if dir, err := realDir(c.Name); err == nil {
+	file, _, _ := strings.Cut(c.Name, programMark)
+	if info, err := os.Lstat(file); err == nil && !info.IsDir() {
+		if dir, err := realDir(file); err == nil {
 			if relative, err := filepath.Rel(b.dir, filepath.Join(dir, filepath.Base(c.Name))); err == nil {
 				return caseID{file: strings.ToValidUTF8(filepath.ToSlash(relative), "\uFFFD")}
 			}
@@ -232,7 +236,8 @@ func (b *Baseline) isGone(id caseID) bool {
 	if id.file == "" {
 		return false
 	}
-	_, err := os.Stat(filepath.Join(b.dir, filepath.FromSlash(id.file)))
+	file, _, _ := strings.Cut(id.file, programMark)
+	_, err := os.Stat(filepath.Join(b.dir, filepath.FromSlash(file)))
 	return errors.Is(err, fs.ErrNotExist)
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -49,9 +48,6 @@ func emptyBaseline(file string) (*Baseline, error) {
 // LoadBaseline reads a file that [WriteBaseline] wrote.
 func LoadBaseline(file string) (*Baseline, error) {
 	data, err := os.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("baseline %s: %w; create it with --write-baseline", file, fs.ErrNotExist)
-	}
 	if err != nil {
 		return nil, err
 	}

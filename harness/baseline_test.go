@@ -109,10 +109,10 @@ func TestBaselineKnowsAnUnreadableCase(t *testing.T) {
 func TestBaselineHoldsFromAnotherFolder(t *testing.T) {
 	baselineProject(t)
 	get := wrongReply("GET k", "a", "b")
-	storeBaseline(t, runOn("8.8.0", pageCase("docs/a.md", get)))
+	storeBaseline(t, runOn("8.8.0", pageCase("docs/a.md", get), pageCase("docs/a.md @run 1", get)))
 	absolute, _ := filepath.Abs("docs/a.md")
 	t.Chdir("docs")
-	wantAgainstBaseline(t, "../known.toml", 0, 0, runOn("8.8.0", pageCase("a.md", get)))
+	wantAgainstBaseline(t, "../known.toml", 0, 0, runOn("8.8.0", pageCase("a.md", get), pageCase("a.md @run 1", get)))
 	wantAgainstBaseline(t, "../known.toml", 0, 0, runOn("8.8.0", pageCase(absolute, get)))
 	wantAgainstBaseline(t, "../known.toml", 1, 0, runOn("8.8.0", pageCase("b.md", get)))
 }

@@ -71,7 +71,11 @@ func replyLabels(kind result.Kind, c *result.Check) (want, got string, show bool
 	if c.Updated {
 		return "was", "now", true
 	}
-	return wantLabel(kind), "actual", isProblem(c) && c.Got != "" || c.Status == result.Fail && c.Want != ""
+	if c.Status == result.Unverified {
+		// Where the server lacks something, its complaint adds nothing to the reason.
+		return wantLabel(kind), "actual", c.Got != "" && c.Needs == ""
+	}
+	return wantLabel(kind), "actual", c.Status == result.Fail && (c.Want != "" || c.Got != "")
 }
 
 func itoa(n int) string { return strconv.Itoa(n) }
