@@ -26,7 +26,7 @@ func (s *Session) Grade(ctx context.Context, c *course.Course, e course.Exercise
 	if err != nil {
 		return result.Case{Checks: []result.Check{}, Error: err.Error()}
 	}
-	submission := grade.Submission{Dir: dir, Judge: checks, Runner: func(language string) []string { return s.opts.Config.Runners[language] }, Log: s.opts.Log}
+	submission := grade.Submission{Dir: dir, Judge: checks, Runner: func(language string) []string { return s.runnerFor(usualLanguage(language)) }, Log: s.opts.Log}
 	if submission.Log == nil {
 		submission.Log = func(string) {}
 	}

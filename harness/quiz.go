@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/rehearse/rehearse/harness/course"
@@ -79,6 +80,12 @@ func (s *Session) Evidence(ctx context.Context, c *course.Course, claim string) 
 		proves := slices.ContainsFunc(l.Claims, func(id string) bool { return qualifyClaim(c, id) == claim })
 		if proves && settles(s.RunLab(ctx, c, l, LabOptions{})) {
 			return evidence
+		}
+	}
+	documents, _ := c.Documents() // Load has seen to its errors
+	for _, file := range documents {
+		if content, err := fs.ReadFile(c.FS, file); err == nil && settles(s.CheckDocument(ctx, c.Path(file), content)) {
+			break
 		}
 	}
 	return evidence

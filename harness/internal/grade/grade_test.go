@@ -79,6 +79,11 @@ func behave(ctx context.Context, client *redis.Client, behaviour string, args ju
 			ttl = redis.KeepTTL
 		}
 		return n + 1, client.Set(ctx, key, n+1, ttl).Err()
+	case "inline":
+		conn, _ := net.Dial("tcp", client.Options().Addr)
+		fmt.Fprintf(conn, "\r\nSET %s \"1\"\r\n", key)
+		_, err := bufio.NewReader(conn).ReadString('\n')
+		return 1, err
 	case "no write":
 		return 1, nil
 	case "wrong result":
@@ -183,6 +188,7 @@ func TestVerdicts(t *testing.T) {
 	for behaviour, mistake := range map[string]string{
 		"right":        "",
 		"wrong result": "returned the wrong result",
+		"inline":       "has no TTL",
 		"no write":     "the hit was not stored (seen with GET",
 		"two steps":    "your INCR and your EXPIRE are separate steps",
 		"sliding":      "the TTL of the key moved",

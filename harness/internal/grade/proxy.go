@@ -13,6 +13,7 @@ import (
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/server"
+	"github.com/rehearse/rehearse/harness/internal/transcript"
 	"github.com/rehearse/rehearse/harness/judge"
 	"github.com/rehearse/rehearse/harness/result"
 )
@@ -115,21 +116,28 @@ func (p *proxy) serve(ctx context.Context, client net.Conn) {
 		return
 	}
 	for commands := bufio.NewReader(client); ; {
-		frame, _, err := reply.Read(commands)
-		if err != nil || len(frame.Items) == 0 {
-			return
-		}
-		args := make([]string, len(frame.Items))
-		for i, item := range frame.Items {
-			args[i] = item.Text
-		}
-		if p.pass(ctx, upstream, args) != nil {
+		args, err := readCommand(commands)
+		if err != nil || len(args) > 0 && p.pass(ctx, upstream, args) != nil {
 			return
 		}
 		if _, err := upstream.raw.WriteTo(client); err != nil {
 			return
 		}
 	}
+}
+
+// readCommand reads a command in RESP, or as the plain line that Redis also takes.
+func readCommand(from *bufio.Reader) (args []string, err error) {
+	if first, err := from.Peek(1); err == nil && first[0] != '*' {
+		line, err := from.ReadSlice('\n')
+		args, _ = transcript.Split(strings.TrimSpace(string(line)))
+		return args, err
+	}
+	frame, _, err := reply.Read(from)
+	for _, item := range frame.Items {
+		args = append(args, item.Text)
+	}
+	return args, err
 }
 
 // pass runs one command, and leaves its reply in upstream.raw.

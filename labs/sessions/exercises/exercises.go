@@ -32,7 +32,7 @@ func newSession(t *judge.T) session {
 	return session{
 		id: id, key: t.Prefix + id,
 		// One field has a random name, so that no solution can list them all.
-		fields: map[string]string{"userId": judge.Word(), "lastSeen": "1700000000000", judge.Word(): judge.Word()},
+		fields: map[string]string{"userId": judge.Word(), "lastSeen": "1700000000000", judge.Word(): "on"},
 		idle:   judge.Unusual(20*time.Minute, 50*time.Minute),
 		left:   judge.Unusual(5*time.Minute, 10*time.Minute),
 	}

@@ -7,7 +7,9 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/rehearse/rehearse/harness/judge"
 )
@@ -21,19 +23,7 @@ const (
 
 func ids() judge.Judge {
 	return judge.Judge{
-		{Title: "reveals nothing and fits in a cookie", Claim: "id-entropy", Run: func(ctx context.Context, t *judge.T) error {
-			user := judge.Word() + judge.Word()
-			sample, err := sampleIDs(ctx, t, user)
-			for _, id := range sample {
-				if strings.Contains(id, user) {
-					return judge.Mistakef("the id %q contains the user's id, which an attacker knows", id)
-				}
-				if strings.ContainsFunc(id, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`",;\`, r) }) {
-					return judge.Mistakef("the id %+q has characters that a cookie cannot hold: encode the bytes as text", id)
-				}
-			}
-			return err
-		}},
+		{Title: "reveals nothing and fits in a cookie", Claim: "id-entropy", Run: revealsNothing},
 		{Title: "holds 128 random bits", Claim: "id-entropy", Run: func(ctx context.Context, t *judge.T) error {
 			sample, err := sampleIDs(ctx, t, judge.Word())
 			if err != nil {
@@ -63,6 +53,50 @@ func ids() judge.Judge {
 			return checkGenerator(t)
 		}},
 	}
+}
+
+func revealsNothing(ctx context.Context, t *judge.T) error {
+	user := judge.Word() + judge.Word()
+	sample, err := sampleIDs(ctx, t, user)
+	if err != nil {
+		return err
+	}
+	for _, id := range sample {
+		if strings.Contains(id, user) {
+			return judge.Mistakef("the id %q contains the user's id, which an attacker knows", id)
+		}
+		if strings.ContainsFunc(id, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`",;\`, r) }) {
+			return judge.Mistakef("the id %+q has characters that a cookie cannot hold: encode the bytes as text", id)
+		}
+	}
+	if sample[0] == sample[1] {
+		return nil // the next check has a better word for this
+	}
+	// Random ids agree in no position, so what a whole sample has in common was put there.
+	common := commonPart(sample)
+	now := time.Now()
+	for _, clock := range []int64{now.Unix(), now.UnixMilli(), now.UnixNano()} {
+		for _, base := range []int{10, 16, 36} {
+			if strings.Contains(common, strconv.FormatInt(clock, base)[:4]) {
+				return judge.Mistakef("the id %q contains the time, which tells when the user logged in", sample[0])
+			}
+		}
+	}
+	others, err := sampleIDs(ctx, t, judge.Word()+judge.Word())
+	if err == nil && commonPart(others) != common {
+		return judge.Mistakef("a part of ids such as %q depends on the user, the time or a counter", sample[0])
+	}
+	return err
+}
+
+// commonPart is the characters that stand at the same place in every id.
+func commonPart(sample []string) (common string) {
+	for i := range len(sample[0]) {
+		if !slices.ContainsFunc(sample, func(id string) bool { return i >= len(id) || id[i] != sample[0][i] }) {
+			common += sample[0][i : i+1]
+		}
+	}
+	return common
 }
 
 func sampleIDs(ctx context.Context, t *judge.T, user string) (sample []string, err error) {
@@ -115,7 +149,7 @@ func checkGenerator(t *judge.T) error {
 		}
 	}
 	secure := regexp.MustCompile(`"crypto/rand"|/dev/urandom|google/uuid|nanoid|` +
-		`\b(randomBytes|randomFill|randomFillSync|randomInt|randomUUID|getRandomValues)\s*\(`).MatchString(code)
+		`\b(randomBytes|randomFill|randomFillSync|randomInt|randomUUID|getRandomValues)\s*(\(|as\s)`).MatchString(code)
 	// math/rand/v2's ChaCha8 is as strong as its seed.
 	weak := strings.Contains(code, "Math.random") || strings.Contains(code, `"math/rand`) && (!secure || !strings.Contains(code, "NewChaCha8"))
 	switch {

@@ -29,7 +29,15 @@ type typesetter struct {
 
 // blocks sets the children of a node, with lead before the very first line.
 func (t typesetter) blocks(parent ast.Node, lead string, spaced bool) (lines []string) {
+	predicting := false
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		// What follows a lesson's questions gives their answers away.
+		if node.Kind() == ast.KindHeading {
+			if predicting {
+				lines = append(lines, pause)
+			}
+			predicting = strings.EqualFold(t.inline(node), "Predict")
+		}
 		block := t.block(node, lead)
 		if len(block) == 0 {
 			continue
@@ -45,7 +53,7 @@ func (t typesetter) blocks(parent ast.Node, lead string, spaced bool) (lines []s
 func (t typesetter) block(node ast.Node, lead string) (lines []string) {
 	switch node := node.(type) {
 	case *ast.Heading:
-		return t.screen.fold(bold, lead, t.inline(node))
+		return t.screen.fold(bold, lead, strings.Repeat("#", node.Level)+" "+t.inline(node))
 	case *ast.Paragraph, *ast.TextBlock:
 		return t.screen.fold(plain, lead, t.inline(node))
 	case *ast.FencedCodeBlock, *ast.CodeBlock:
@@ -111,7 +119,11 @@ func (t typesetter) inline(parent ast.Node) string {
 				words.WriteByte(' ')
 			}
 		case *ast.CodeSpan:
-			words.WriteString("`" + t.inline(node) + "`")
+			code := t.inline(node)
+			if len(code) < t.screen.columns()/2 {
+				code = strings.ReplaceAll(code, " ", noBreak)
+			}
+			words.WriteString("`" + code + "`")
 		case *ast.AutoLink:
 			words.Write(node.URL(t.source))
 		default:

@@ -144,5 +144,5 @@ func (t *Tutor) evidence(ctx context.Context, c *course.Course, id string) {
 		}
 		s.print(s.fold(plain, fmt.Sprintf("  %s  ", check.Status), seen)...)
 	}
-	s.say(dim, "  at %s:%d", checks[0].File, checks[0].Line)
+	s.say(dim, "  (from the course's %s:%d)", checks[0].File, checks[0].Line)
 }

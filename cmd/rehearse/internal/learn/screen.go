@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -15,6 +16,9 @@ import (
 
 // maxColumns is the widest that prose is set.
 const maxColumns = 79
+
+// noBreak is a space at which text is not folded.
+const noBreak = "\u00a0"
 
 // errQuit is the student leaving, by asking to or by closing the input.
 var errQuit = errors.New("quit")
@@ -39,6 +43,8 @@ type Screen struct {
 	// nothing is paged, and what is read is echoed.
 	Size  func() (columns, rows int)
 	lines <-chan string
+	// typedAhead is a command that was typed at the pager's prompt.
+	typedAhead string
 }
 
 // Listen starts to read the student's input.
@@ -69,7 +75,7 @@ func (s *Screen) columns() int {
 // much space before the others.
 func (s *Screen) fold(look style, lead, text string) (lines []string) {
 	for line := range strings.Lines(report.Wrap(report.Safe(text), s.columns()-len([]rune(lead)))) {
-		lines = append(lines, lead+s.paint(look, strings.TrimRight(line, " \r\n")))
+		lines = append(lines, lead+s.paint(look, strings.ReplaceAll(strings.TrimRight(line, " \r\n"), noBreak, " ")))
 		lead = strings.Repeat(" ", len([]rune(lead)))
 	}
 	return lines
@@ -100,6 +106,10 @@ func (s *Screen) verdict(c result.Case) error {
 // ask reads a line in lower case. If wake fires first, it returns woken.
 func (s *Screen) ask(ctx context.Context, prompt string, wake <-chan struct{}) (line string, woken bool, err error) {
 	fmt.Fprint(s.Out, prompt)
+	if line, s.typedAhead = s.typedAhead, ""; line != "" {
+		s.print(report.Safe(line))
+		return line, false, nil
+	}
 	select {
 	case line, open := <-s.lines:
 		if s.Size == nil || !open {
@@ -118,27 +128,41 @@ func (s *Screen) ask(ctx context.Context, prompt string, wake <-chan struct{}) (
 	}
 }
 
+// pause is a line that ends a page early.
+const pause = "\f"
+
 // page prints lines, and on a terminal waits after each screenful.
 func (s *Screen) page(ctx context.Context, lines []string) error {
 	const reserved = 4 // rows for the menu and prompt that follow
 	for s.Size != nil {
 		columns, rows := s.Size()
-		if rows = max(rows, 10); fitting(lines, columns, rows-reserved) == len(lines) {
+		rows = max(rows, 10)
+		screenful, prompt := max(1, min(fitting(lines, columns, rows-2), len(lines)-1)), "more"
+		if at := slices.Index(lines, pause); at >= 0 && at <= screenful {
+			screenful, prompt = at, "I have made my guess"
+			lines = slices.Concat(lines[:at], lines[at+1:])
+		} else if at < 0 && fitting(lines, columns, rows-reserved) == len(lines) {
 			break
 		}
-		screenful := max(1, min(fitting(lines, columns, rows-2), len(lines)-1))
 		s.print(lines[:screenful]...)
 		lines = lines[screenful:]
-		answer, _, err := s.ask(ctx, s.paint(dim, "-- Enter: more · a: all the rest · q: quit -- "), nil)
+		answer, _, err := s.ask(ctx, s.paint(dim, "-- Enter: "+prompt+" · a: all the rest · q: quit -- "), nil)
 		if err != nil {
 			return err
 		}
 		fmt.Fprint(s.Out, "\x1b[A\x1b[K") // takes the prompt's line back
 		if answer != "" {
+			if answer != "a" {
+				s.typedAhead = answer
+			}
 			break
 		}
 	}
-	s.print(lines...)
+	for _, line := range lines {
+		if line != pause {
+			s.print(line)
+		}
+	}
 	return nil
 }
 

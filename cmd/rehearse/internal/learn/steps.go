@@ -24,6 +24,13 @@ type step struct {
 
 func (s step) id() string { return s.course.ID(s.name) }
 
+func (s step) label() string {
+	if s.kind == result.Quiz {
+		return s.name
+	}
+	return string(s.kind) + " " + s.name
+}
+
 func (s step) done(p *Progress) bool {
 	switch s.kind {
 	case result.Lab:
@@ -130,7 +137,7 @@ func (r route) list(s *Screen, p *Progress, current int) (lines []string) {
 		if step.done(p) {
 			state = "done"
 		}
-		lines = append(lines, s.fold(plain, fmt.Sprintf("%s%3d %s %-8s ", mark, i+1, state, step.kind), step.name+": "+step.title)...)
+		lines = append(lines, s.fold(plain, fmt.Sprintf("%s%3d %s ", mark, i+1, state), step.label()+": "+step.title)...)
 	}
 	return lines
 }

@@ -9,9 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/harness"
 	"github.com/rehearse/rehearse/harness/course"
-	"github.com/rehearse/rehearse/harness/report"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
@@ -99,7 +97,7 @@ func (w *walk) visit(ctx context.Context, s step) error {
 func (w *walk) introduce(ctx context.Context, s step, body []string) error {
 	return w.Screen.page(ctx, slices.Concat(
 		[]string{"", w.Screen.paint(dim, strings.Repeat("─", w.Screen.columns()))},
-		w.Screen.fold(dim, "", fmt.Sprintf("%s · step %d: %s %s", w.route.bar(s.course.Name, w.progress), w.at+1, s.kind, s.name)),
+		w.Screen.fold(dim, "", fmt.Sprintf("%s · step %d: %s", w.route.bar(s.course.Name, w.progress), w.at+1, s.label())),
 		[]string{""}, body))
 }
 
@@ -151,6 +149,8 @@ func (w *walk) menu(ctx context.Context, actions func() []action, wake <-chan st
 		case w.route.find(line, w.progress) >= 0:
 			w.at = w.route.find(line, w.progress)
 			return nil
+		case strings.HasPrefix(line, "rehearse "):
+			w.Screen.say(plain, "That is a command for your shell. Run it in another window.")
 		default:
 			w.Screen.say(plain, "%q is neither one of these nor the number of a step.", line)
 		}
@@ -158,53 +158,6 @@ func (w *walk) menu(ctx context.Context, actions func() []action, wake <-chan st
 			return err
 		}
 	}
-}
-
-func (w *walk) lab(ctx context.Context, s step) error {
-	lesson, err := w.document(s, s.lab.Lesson)
-	if err != nil {
-		return err
-	}
-	if err := w.introduce(ctx, s, lesson); err != nil {
-		return err
-	}
-	var ran *result.Case
-	run := func() error {
-		session, err := w.Session()
-		if err != nil {
-			return err
-		}
-		w.Screen.say(dim, "Running on a real clock. The lab prints:")
-		outcome := session.RunLab(ctx, s.course.Course, s.lab, harness.LabOptions{Stdout: safeWriter{w.Screen}})
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		ran = &outcome
-		w.Screen.print("")
-		// Whatever its verdict, the student has done their part.
-		return errors.Join(w.Screen.verdict(outcome), w.save(func(p *Progress) { p.Labs[s.id()] = true }))
-	}
-	timeline := func() error {
-		var text strings.Builder
-		if err := report.WriteTimeline(&text, ran.Timeline, report.Options{Color: w.Screen.Color}); err != nil {
-			return err
-		}
-		return w.Screen.page(ctx, strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n"))
-	}
-	return w.menu(ctx, func() []action {
-		if ran == nil {
-			return []action{{"", "run the lab", run}, {"n", "skip", nil}}
-		}
-		return []action{{"", "next", nil}, {"t", "timeline", timeline}, {"a", "again", run}}
-	}, nil, nil)
-}
-
-// safeWriter keeps a lab's output from driving the terminal.
-type safeWriter struct{ screen *Screen }
-
-func (w safeWriter) Write(p []byte) (int, error) {
-	_, err := fmt.Fprint(w.screen.Out, report.Safe(string(p)))
-	return len(p), err
 }
 
 func (w *walk) quizStep(ctx context.Context, s step) error {

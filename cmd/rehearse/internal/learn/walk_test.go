@@ -97,7 +97,7 @@ func TestEveryStepFitsEightyColumns(t *testing.T) {
 func TestMarkdownOnScreen(t *testing.T) {
 	source := "\ufeff# Title\r\n\r\n<!-- @claim x -->\r\nA *b*\r\n[link](u) `c\\*` \\* \x1b[2J\r\n\r\n1. one\r\n   - inner\r\n\r\n" +
 		"```\r\n# @claim y\r\n\tGET k\r\n```\r\n\r\n| Name | Use |\r\n|-|-|\r\n| a | b |\r\n"
-	want := "Title\n\nA b link `c\\*` * \\x1b[2J\n\n1. one\n   - inner\n\n    GET k\n\n- a\n    Use: b"
+	want := "# Title\n\nA b link `c\\*` * \\x1b[2J\n\n1. one\n   - inner\n\n    GET k\n\n- a\n    Use: b"
 	if got := strings.Join(new(Screen).markdown([]byte(source)), "\n"); got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
