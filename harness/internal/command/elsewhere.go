@@ -31,6 +31,16 @@ func IsKnownModule(name string) bool {
 	return slices.Contains([]string{"rejson", "search", "timeseries", "bf", "graph", "vectorset"}, ModuleName(name))
 }
 
+// ModuleOfSetting returns the module whose setting a CONFIG command names, or "".
+func ModuleOfSetting(c *Command, args []string) string {
+	if c.Name != "CONFIG SET" && c.Name != "CONFIG GET" {
+		return ""
+	}
+	prefix, _, _ := strings.Cut(strings.ToLower(argument(args, 2)), "-")
+	member := map[string]string{"ts": "TS.ADD", "search": "FT.SEARCH", "bf": "BF.ADD", "cf": "CF.ADD"}[prefix]
+	return Lookup([]string{member}).Provider
+}
+
 // addElsewhere adds the commands that a later Redis, a module or another
 // server has, so that they are told from typos.
 func addElsewhere(commands map[string]*Command) {

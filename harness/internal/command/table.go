@@ -79,7 +79,7 @@ func varyingReplies() []entry {
 	return []entry{
 		{"SMEMBERS,SINTER,SUNION,SDIFF,KEYS,HKEYS,HVALS,PUBSUB CHANNELS,PUBSUB SHARDCHANNELS,COMMAND LIST,ACL CAT," +
 			"TS.QUERYINDEX,TS.MGET,TS.MRANGE,TS.MREVRANGE,FT._LIST,FT.TAGVALS,FT.DICTDUMP", shape(set)},
-		{"HGETALL", shape(pairs(nil, nil))},
+		{"HGETALL,ARINFO", shape(pairs(nil, nil))},
 		{"GEOSEARCH,GEORADIUS,GEORADIUS_RO,GEORADIUSBYMEMBER,GEORADIUSBYMEMBER_RO", shapeBy(unlessSorted)},
 		{"COMMAND", shape(unordered(commandInfo))},
 		{"COMMAND INFO", shapeBy(func(args []string) *Shape { return orderedIf(len(args) > 2, commandInfo) })},
@@ -97,6 +97,7 @@ func varyingReplies() []entry {
 		{"ZRANDMEMBER", pick(Pick{Lookup: "ZSCORE"})},
 		{"VRANDMEMBER", pick(Pick{Lookup: "VEMB"})},
 		{"RANDOMKEY", pick(Pick{Lookup: "EXISTS"})},
+		{"VSIM", func(t *Traits) { t.Ranked = true }},
 		{"SCAN", scan(Scan{Cursor: 1, Size: "DBSIZE"})},
 		{"SSCAN", scan(Scan{Cursor: 2, Size: "SCARD"})},
 		{"HSCAN", scan(Scan{Cursor: 2, Size: "HLEN", Pairs: true})},
@@ -130,7 +131,7 @@ func varyingReplies() []entry {
 
 		{"XPENDING", shapeBy(func(args []string) *Shape { return shapeUnless(len(args) == 3, pending) })},
 		{"XREADGROUP", shapeIf("CLAIM", each(&Shape{Tuple: []*Shape{nil, claimed}, Item: claimed}), nil)},
-		{"XINFO CONSUMERS", shape(each(pairs(nil, named{"idle": count, "inactive": between(-1, count.Max)})))},
+		{"XINFO CONSUMERS", shape(each(pairs(nil, named{"idle": count, "inactive": count})))},
 		{"XINFO STREAM", shapeIf("FULL",
 			pairs(nil, named{"radix-tree-keys": count, "radix-tree-nodes": count, "groups": each(group)}),
 			pairs(nil, named{"radix-tree-keys": count, "radix-tree-nodes": count}))},

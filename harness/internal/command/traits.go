@@ -14,6 +14,8 @@ type Traits struct {
 	shape func(args []string) *Shape
 	Pick  *Pick
 	Scan  *Scan
+	// Ranked marks a reply in order of score, whose ties come in any order.
+	Ranked bool
 	// Lifetime is set when the reply tells a deadline.
 	Lifetime *Lifetime
 	// effects appends what the command does to deadlines.
@@ -90,5 +92,5 @@ func (c *Command) Shape(args []string) *Shape {
 // Varies reports whether the reply to args may differ between two runs.
 func (c *Command) Varies(args []string) bool {
 	shape := c.Shape(args)
-	return shape != nil && shape != scores || c.Pick != nil || c.Scan != nil || c.Lifetime != nil || c.GeneratedID(args) > 0
+	return shape != nil && shape != scores || c.Pick != nil || c.Scan != nil || c.Ranked || c.Lifetime != nil || c.GeneratedID(args) > 0
 }

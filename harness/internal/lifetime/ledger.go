@@ -4,6 +4,7 @@
 package lifetime
 
 import (
+	"iter"
 	"maps"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
@@ -63,6 +64,11 @@ func (l *Ledger) Ending(db int, target command.Target) (command.Target, *Deadlin
 	return key, l.Of(db, key)
 }
 
+// FieldsOf yields the fields of a hash that have deadlines.
+func (l *Ledger) FieldsOf(db int, key string) iter.Seq2[string, *Deadline] {
+	return maps.All(l.entries[place{db, key}].fields)
+}
+
 // Tracks reports whether any of args is a key with a deadline.
 func (l *Ledger) Tracks(db int, args []string) bool {
 	for _, arg := range args[1:] {
@@ -76,11 +82,15 @@ func (l *Ledger) Tracks(db int, args []string) bool {
 // Apply notes what a command did. Without got, it is taken to have succeeded.
 func (l *Ledger) Apply(step, db int, c *command.Command, args []string, got *reply.Value) {
 	l.effects = c.AppendEffects(l.effects[:0], args, got)
+	var set *Deadline // one command gives all its targets the same
 	for _, effect := range l.effects {
 		from := place{db, effect.Key}
 		switch effect.Op {
 		case command.Expire:
-			l.set(db, effect.Target, &Deadline{SetAt: step, MS: effect.MS, Absolute: effect.Absolute, ShownMS: effect.MS})
+			if set == nil {
+				set = &Deadline{SetAt: step, MS: effect.MS, Absolute: effect.Absolute, ShownMS: effect.MS}
+			}
+			l.set(db, effect.Target, set)
 		case command.Persist:
 			l.Forget(db, effect.Target)
 		case command.Replace:

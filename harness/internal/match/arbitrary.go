@@ -34,6 +34,9 @@ func (c *comparer) fitsArbitrary(want, got *reply.Value, shape *command.Shape) b
 	switch shape.Rule {
 	case command.Number:
 		n, ok := wholeNumber(want)
+		if actual, _ := got.AsInt(); n < 0 || actual < 0 { // -1 is a fact, not an amount
+			return ok && n == actual
+		}
 		return ok && (n >= shape.Min && n <= shape.Max || c.reject(fmt.Sprintf("%d is out of range here", n)))
 	case command.UnixTime:
 		n, ok := wholeNumber(want)

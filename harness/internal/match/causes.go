@@ -1,11 +1,13 @@
 package match
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/replay"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
 	"github.com/rehearse/rehearse/harness/result"
@@ -26,8 +28,9 @@ type causes struct {
 	keys map[string]*cause
 	// latest is in force for commands that read the whole keyspace.
 	latest *cause
-	// server is a missed change to the server, or a write to keys unknown.
-	server *cause
+	// server holds the missed changes to the server and the writes to keys
+	// unknown: the first for each command.
+	server []*cause
 	// transactions holds, by connection, a cause that the next EXEC suffers from.
 	transactions map[string]*cause
 	// firstNeeding is the line of the first step that lacked each thing.
@@ -64,9 +67,10 @@ func (j *judge) noteMissing(check *result.Check) {
 	if meant.Writes || meant.Group == "scripting" {
 		j.causes.doubt(meant.Keys(step.Args), why)
 	}
-	unknownKeys := step.Unrunnable != "" && (meant.Writes || meant.Scope != command.KeysOnly)
-	if unknownKeys || meant != command.Unknown && meant.Scope != command.KeysOnly && meant.Provider == "" && changesServer(meant) {
-		j.causes.server = why
+	if step.Unrunnable != "" && meant.Writes || meant.Name != "EVAL" && meant != command.Unknown && meant.Scope != command.KeysOnly && meant.Provider == "" && changesServer(meant) {
+		if !slices.ContainsFunc(j.causes.server, func(c *cause) bool { return j.steps[c.step].Command == step.Command }) {
+			j.causes.server = append(j.causes.server, why)
+		}
 	}
 	if j.inTransaction() {
 		if j.causes.transactions == nil {
@@ -124,7 +128,7 @@ func (j *judge) causeOnKeys(keys []string) *cause {
 		return why
 	}
 	for _, key := range keys {
-		if why := j.causes.keys[key]; why != nil && (!why.chance || j.steps[j.at].Command.Name != "SCARD") {
+		if why := j.causes.keys[key]; why != nil && (!why.chance || !replay.GuidesPop(j.steps[j.at].Command)) {
 			return why
 		}
 	}
@@ -138,13 +142,34 @@ func (j *judge) causeOf(keys []string) *cause {
 	if why == nil && len(keys) == 0 && (step.Command.ReadOnly || step.Command.Name == "INFO" || step.Action == transcript.Listen) {
 		why = j.causes.latest
 	}
-	if server := j.causes.server; why == nil && server != nil {
-		ownData := slices.ContainsFunc(keys, j.pastOf().wroteBefore(j.at)) && step.Command.Scope == command.KeysOnly && step.Command.Name != "OBJECT ENCODING"
-		if missed := j.steps[server.step].Command; !ownData || reply.Contains(step.Want, reply.Error) || missed.Name == "SHUTDOWN" || missed.Scope == command.OwnConnection {
-			why = server
+	for _, missed := range j.causes.server {
+		if why == nil && j.bearsOn(missed, keys) {
+			why = missed
 		}
 	}
 	return why
+}
+
+// bearsOn reports whether a missed change to the server could show in this step.
+func (j *judge) bearsOn(missed *cause, keys []string) bool {
+	change, step := &j.steps[missed.step], &j.steps[j.at]
+	family := func(c *command.Command) string {
+		word, _, _ := strings.Cut(c.Name, " ")
+		return cmp.Or(map[string]string{"FCALL": "FUNCTION", "FCALL_RO": "FUNCTION", "EVALSHA": "SCRIPT", "EVALSHA_RO": "SCRIPT", "AUTH": "ACL"}[word], word)
+	}
+	sameFamily := family(change.Command) == family(step.Command) && change.Command != command.Unknown
+	switch {
+	case family(change.Command) == "FUNCTION" || family(change.Command) == "SCRIPT" || j.checks[missed.step].Status == result.Fail:
+		return sameFamily
+	case change.Command.Name == "SHUTDOWN", change.Command.Scope == command.OwnConnection:
+		return true
+	case step.Command.ReadOnly && !slices.ContainsFunc(keys, j.pastOf().wroteBefore(j.at)): // it may have brought data
+		return change.Unrunnable != "" || change.Command.Name != "CONFIG SET" && change.Command.Outside != nil
+	case change.Command.Scope != command.ServerWide || change.Command == command.Unknown:
+		return false
+	}
+	describesServer := step.Command.Group == "server" || step.Command.Group == "pubsub" || step.Action == transcript.Listen || family(step.Command) == "OBJECT"
+	return sameFamily || describesServer || reply.Contains(step.Want, reply.Error)
 }
 
 // inheritCause folds a mismatch under an earlier cause, if one explains it.
@@ -155,7 +180,7 @@ func (j *judge) inheritCause(check *result.Check) bool {
 		return false
 	}
 	j.foldUnder(check, why)
-	if step.Command.Writes || step.Command.Name == "EXEC" {
+	if step.Command.Writes || step.Command.Name == "EXEC" || step.Command.Group == "scripting" {
 		j.causes.doubt(keys, why)
 	}
 	return true

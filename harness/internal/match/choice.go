@@ -74,6 +74,32 @@ func (j *judge) fitsPick(want *reply.Value, c *call) bool {
 	return true
 }
 
+// fitsRanking compares a ranking in order, but each run of equal scores in any.
+func (j *judge) fitsRanking(want *reply.Value, c *call) bool {
+	scored, got := c.Whole.Items, c.got.Items
+	if len(scored) == 0 || len(got) == 0 || len(got)%(len(scored)/2) != 0 || len(want.Items) != len(got) || !sameAggregate(want, c.got) || slices.ContainsFunc(want.Items, isElision) {
+		return j.fits(want, c.got, scores)
+	}
+	size := len(got) / (len(scored) / 2)
+	grouped := func(items []reply.Value) *reply.Value {
+		list := reply.List()
+		for group := range slices.Chunk(items, size) {
+			list.Items = append(list.Items, reply.List(group...))
+		}
+		return &list
+	}
+	for from, to := 0, 1; 2*from < len(scored); to++ {
+		if 2*to < len(scored) && scored[2*to+1].Text == scored[2*from+1].Text {
+			continue
+		}
+		if !j.unordered(grouped(want.Items[from*size:to*size]), grouped(got[from*size:to*size]), 1, &command.Shape{Item: scores}) {
+			return false
+		}
+		from = to
+	}
+	return true
+}
+
 // walk is a scan in progress.
 type walk struct {
 	cursor string

@@ -128,6 +128,9 @@ func (j *judge) fitsDate(shown, actual int64, d *lifetime.Deadline, r rounding) 
 	if d == nil {
 		return true
 	}
+	if last := len(j.trialShown) - 1; last >= 0 && j.trialShown[last].deadline == d && j.trialShown[last].ms != shown*r.unit {
+		return j.reject("one command set these deadlines, so they are equal")
+	}
 	j.trialShown = append(j.trialShown, shownDeadline{d, shown * r.unit})
 	// A reading in seconds and one in milliseconds agree only to the second.
 	const second = 1000

@@ -24,6 +24,13 @@ func (j *judge) explainSilence(check *result.Check) {
 	case replay.Refused:
 		j.noteMissing(check)
 	case replay.Forever:
+		if step := &j.steps[j.at]; step.ShowsBlocked && step.Want == nil {
+			check.Status, check.Want, check.Got = result.Pass, "(blocks)", "(blocks)"
+			return
+		} else if step.Command.Needs != "" {
+			check.Reason, check.Needs = step.Command.Name+" waits for "+step.Command.Needs+", and this server has none", step.Command.Needs
+			return
+		}
 		check.Status, check.Reason = result.Fail, "this would block for ever: it has no timeout, and no other client wakes it"
 		check.Hint = "give it a timeout, or show the other client with @conn or a prompt such as redis2>"
 		j.fixes[j.at] = Fix{Refusal: "it has no reply"}
@@ -68,7 +75,7 @@ func (j *judge) explainMismatch(check *result.Check) {
 	}
 	check.Hint = j.hint(problem)
 	j.fixes[j.at] = j.fix(failsOutright, problem)
-	if !j.inheritCause(check) && failsOutright {
+	if (step.Unreadable != "" || !j.inheritCause(check)) && failsOutright {
 		j.noteMissing(check)
 	}
 }
@@ -123,6 +130,7 @@ var setups = []struct{ sign, needs string }{
 	{"appendonly is disabled", "a server with an append-only file"},
 	{"not configured to use an ACL file", "a server with an ACL file"},
 	{"OOM command not allowed", "more memory than the server is allowed"},
+	{"invalid username-password pair", "a server with that user"},
 	{"NOAUTH ", "a server with a password"},
 	{"MOVED ", "a cluster"},
 	{"ASK ", "a cluster"},
@@ -155,6 +163,11 @@ func (j *judge) beyondServer(problem *reply.Value) (reason, needs string) {
 	switch {
 	case step.Command.Needs != "" && problem == nil && describesReplicas(step):
 		return step.Command.Name + " describes " + step.Command.Needs + ", and this server has none", step.Command.Needs
+	case command.ModuleOfSetting(step.Command, step.Args) != "" && (problem != nil || len(j.calls[0].got.Items) == 0):
+		module := command.ModuleOfSetting(step.Command, step.Args)
+		return "this setting needs " + module, module
+	case strings.HasPrefix(step.Command.Name, "COMMAND ") && command.IndexOf(step.Args, 2, "MIGRATE") > 0 && j.Server.Kind != "url":
+		return "this server runs without MIGRATE, so that no script can reach another host", ""
 	case j.awaitsOutsider():
 		return "no step on the page causes what is shown arriving; another client must", ""
 	case problem == nil && j.scriptVaries():

@@ -3,6 +3,9 @@
 package match
 
 import (
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
@@ -143,6 +146,9 @@ func (j *judge) advance() {
 		j.movedMS[j.at] += j.movedMS[j.at-1] + timedOut.Milliseconds()
 	}
 	j.clock.Advance(stated.Milliseconds(), slack.Milliseconds())
+	if j.at > 0 && step.Group != j.steps[j.at-1].Group { // blocks are often pasted from different sessions
+		maps.DeleteFunc(j.bound, func(name, _ string) bool { return !strings.HasPrefix(name, "<@") })
+	}
 	if seen.Fresh {
 		j.freshAt, j.ledger, j.causes, j.bound = j.at, lifetime.Ledger{}, causes{}, nil
 		clear(j.walks)
@@ -307,10 +313,18 @@ func (j *judge) fitsCall(want *reply.Value, c *call) bool {
 		return j.fitsPick(want, c)
 	case c.command.Scan != nil:
 		return j.fitsScan(want, c)
+	case c.command.Ranked:
+		return j.fitsRanking(want, c)
 	case c.command.Lifetime != nil:
 		return j.fitsLifetimes(want, c)
 	case c.command.GeneratedID(c.args) > 0:
 		return j.fitsEntryID(want, c)
+	case (c.command.Name == "ACL CAT" || c.command.Name == "COMMAND LIST") && !slices.ContainsFunc(c.got.Items, isMigrate):
+		shown := *want // our own servers run without MIGRATE
+		shown.Items = slices.DeleteFunc(slices.Clone(want.Items), isMigrate)
+		return j.fits(&shown, c.got, c.command.Shape(c.args))
 	}
 	return j.fits(want, c.got, c.command.Shape(c.args))
 }
+
+func isMigrate(v reply.Value) bool { return v.Text == "migrate" }

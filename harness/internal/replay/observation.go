@@ -72,7 +72,7 @@ type Call struct {
 	// Guessed is true when the page does not show the choice, so we made one.
 	Guessed bool
 
-	// Whole is a scan's every match, and Size the collection's.
+	// Whole is a scan's every match, or a ranking with its scores. Size is the collection's.
 	Whole, Size reply.Value
 	// Compact collections are always scanned in one go.
 	Compact bool

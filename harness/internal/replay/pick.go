@@ -4,9 +4,11 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/transcript"
 )
 
 // shownTexts returns each distinct string in a documented reply.
@@ -121,16 +123,44 @@ func (p *player) pop(c *conn, i int, want *reply.Value, commands [][]string, gat
 	return done, nil
 }
 
-func (p *player) makeUp(c *conn, i int, key string, chosen []string, count int) ([]string, error) {
-	const reach, spare = 50, 64
-	mentioned := map[string]bool{}
-	for _, later := range p.steps[i+1 : min(i+1+reach, len(p.steps))] {
-		if slices.Contains(later.Args, key) {
-			for _, text := range shownTexts(new(reply.List(later.Want...))) {
-				mentioned[text] = true
+// fate is what later steps show of a member.
+type fate int
+
+const (
+	unmentioned fate = iota
+	shownKept
+	shownGone
+)
+
+// GuidesPop reports whether a later step of this kind is taken into account
+// when a SPOP that shows no reply is steered.
+func GuidesPop(c *command.Command) bool {
+	return slices.Contains([]string{"SCARD", "SMEMBERS", "SPOP", "SRANDMEMBER", "SISMEMBER", "SADD", "SREM"}, c.Name)
+}
+
+// fates goes by the first mention of each member.
+func fates(later []transcript.Step, key string) map[string]fate {
+	known := map[string]fate{}
+	for _, step := range slices.Backward(later) {
+		if !GuidesPop(step.Command) || len(step.Args) < 2 || step.Args[1] != key || len(step.Want) == 0 {
+			continue
+		}
+		members, shown := shownTexts(new(reply.List(step.Want...))), shownKept
+		if name := step.Command.Name; name == "SISMEMBER" || name == "SADD" || name == "SREM" {
+			if members = step.Args[2:]; (step.Want[0].Text == "0") != (name == "SADD") {
+				shown = shownGone
 			}
 		}
+		for _, member := range members {
+			known[member] = shown
+		}
 	}
+	return known
+}
+
+func (p *player) makeUp(c *conn, i int, key string, chosen []string, count int) ([]string, error) {
+	const reach, spare = 50, 64
+	mentioned := fates(p.steps[i+1:min(i+1+reach, len(p.steps))], key)
 	sample, err := c.askOne(p.steps[i].Command.Pick.Peek, key, strconv.Itoa(count+len(mentioned)+spare))
 	candidates := shownTexts(&sample)
 	slices.Sort(candidates) // so that every run makes the same choice
@@ -138,9 +168,9 @@ func (p *player) makeUp(c *conn, i int, key string, chosen []string, count int) 
 	for _, member := range chosen {
 		taken[member] = true
 	}
-	for _, allowMentioned := range []bool{false, true} {
+	for _, wanted := range []fate{shownGone, unmentioned, shownKept} {
 		for _, member := range candidates {
-			if len(chosen) < count && !taken[member] && mentioned[member] == allowMentioned {
+			if len(chosen) < count && !taken[member] && mentioned[member] == wanted {
 				chosen = append(chosen, member)
 			}
 		}
@@ -169,6 +199,16 @@ func planScan(c *conn, i int, sent *command.Command, args []string) plan {
 			call.Whole, call.Size = replies[1].Items[1], replies[2]
 		}
 		call.Compact = len(key) > 0 && replies[3].Text != "hashtable" && replies[3].Text != "skiplist"
+		return replies[0]
+	}}
+}
+
+// planRanked also asks for the scores, which tell the ties.
+func planRanked(c *conn, i int, args []string) plan {
+	c.queue(args...)
+	c.queue(append(slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return strings.EqualFold(arg, "WITHATTRIBS") }), "WITHSCORES")...)
+	return plan{call: Call{Step: i}, count: 2, gather: func(replies []reply.Value, call *Call) reply.Value {
+		call.Whole = replies[1]
 		return replies[0]
 	}}
 }

@@ -90,6 +90,8 @@ func (p *player) plan(c *conn, i, run int, args []string) (plan, error) {
 		return p.planPick(c, i, p.documented(c, i, run), args)
 	case sent.Scan != nil:
 		return planScan(c, i, sent, args), nil
+	case sent.Ranked:
+		return planRanked(c, i, args), nil
 	case sent.Name == "XADD":
 		return p.planEntry(c, i, p.documented(c, i, run), args)
 	default:

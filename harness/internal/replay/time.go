@@ -184,7 +184,7 @@ func (p *player) expireAsShown(c *conn, i int, args []string) error {
 			d.Shown = true
 		}
 	}
-	if len(due) == 0 {
+	if due = append(due, p.fieldsShownGone(c, i, args)...); len(due) == 0 {
 		return nil
 	}
 	control, err := p.controlAt(i)
@@ -213,6 +213,37 @@ func (p *player) expireAsShown(c *conn, i int, args []string) error {
 	return err
 }
 
+// fieldsShownGone returns the timed fields that a read of the whole hash leaves out.
+func (p *player) fieldsShownGone(c *conn, i int, args []string) (due []command.Target) {
+	step := &p.steps[i]
+	lists := step.Command.Name == "HGETALL" || step.Command.Name == "HKEYS"
+	if !step.Command.ReadOnly || step.Command.Fields != nil || len(args) != 2 || reply.Contains(step.Want, reply.Elision) {
+		return nil
+	}
+	if seen := lifetime.Sightings(step.Command, args, step.Want[0]); !lists && (len(seen) == 0 || !seen[0].Gone) {
+		return nil
+	}
+	var shown map[string]bool
+	for field, d := range p.ledger.FieldsOf(c.db, args[1]) {
+		if d.Absolute || !p.couldExpire(i, d) {
+			continue
+		}
+		if shown == nil {
+			shown = map[string]bool{}
+			for _, text := range shownTexts(&step.Want[0]) {
+				shown[text] = true
+			}
+		}
+		if !shown[field] {
+			due = append(due, command.Target{Key: args[1], Field: field, IsField: true})
+		}
+	}
+	return due
+}
+
+// briefLife is a lifetime that may well run out while the next command is typed.
+const briefLife = 5 * time.Second
+
 func (p *player) couldExpire(i int, d *lifetime.Deadline) bool {
 	step := &p.steps[i]
 	stated, slack, hinted := p.slackBetween(d.SetAt, i)
@@ -225,8 +256,7 @@ func (p *player) couldExpire(i int, d *lifetime.Deadline) bool {
 	case !step.Command.ReadOnly:
 		return false
 	}
-	// Nobody types the next command within a second.
-	return left <= time.Second.Milliseconds() || (d.Shown || step.Command.Lifetime != nil) && min(left, d.ShownMS) <= p.TypingDelay.Milliseconds()
+	return left <= briefLife.Milliseconds() || (d.Shown || step.Command.Lifetime != nil) && min(left, d.ShownMS) <= p.TypingDelay.Milliseconds()
 }
 
 // ageEntries makes the pending entries that the page shows claimed as idle as

@@ -84,15 +84,16 @@ func (r Requirement) MetBy(server result.Server) bool {
 
 // Lacking names what the server lacks, such as "7.4", or is "" if it will do.
 func (r Requirement) Lacking(server result.Server) string {
+	nearest := r[max(0, slices.IndexFunc(r, func(a alternative) bool { return a.product == server.Name }))]
 	switch {
 	case r.MetBy(server):
 		return ""
-	case r[0].module != "":
-		return "the " + r[0].module + " module"
-	case r[0].product == "redis":
-		return strings.TrimPrefix(r[0].versions.String(), ">=")
+	case nearest.module != "":
+		return "the " + nearest.module + " module"
+	case nearest.product == "redis" || nearest.product == server.Name:
+		return strings.TrimPrefix(nearest.versions.String(), ">=")
 	}
-	return r[0].text
+	return nearest.text
 }
 
 func (r Requirement) String() string {

@@ -47,7 +47,7 @@ func splitLine(text string, rules splitRules) commandLine {
 			line.text, line.remark = text[:len(text)-before], rest
 			return line
 		}
-		if line.placeholder == "" && len(line.args) > 0 {
+		if line.placeholder == "" {
 			line.placeholder = placeholderAt(line.args, rest)
 		}
 		var arg string
@@ -168,7 +168,7 @@ func placeholderAt(args []string, rest string) string {
 		word = rest[:end]
 	}
 	switch {
-	case word == "..." || word == "…":
+	case word == "..." || word == "…", word == `"..."` && command.Lookup(args).Script != nil && len(args) == 1:
 		return word
 	case word[0] == '[' && len(word) > 1:
 		name := strings.Trim(strings.Split(word[1:], "|")[0], "[]")
@@ -178,11 +178,15 @@ func placeholderAt(args []string, rest string) string {
 	case word[0] != '"' && word[0] != '\'' && strings.IndexByte(word, '<') >= 0:
 		open := strings.IndexByte(word, '<')
 		name, _, closed := strings.Cut(rest[open+1:], ">")
-		if closed && len(name) > 1 && isWord(strings.NewReplacer(" ", "_", ":", "_").Replace(name)) && !strings.Contains(word, "</") && !isMarkup(name) {
+		if closed && len(name) > 1 && isPlaceholderName(name) && !strings.Contains(word, "</") && !isMarkup(name) {
 			return "<" + name + ">"
 		}
 	}
 	return ""
+}
+
+func isPlaceholderName(name string) bool {
+	return name[0] != ' ' && strings.ContainsFunc(name, unicode.IsLetter) && isWord("x"+strings.NewReplacer(" ", "_", ":", "_").Replace(name))
 }
 
 // isMarkup tells an HTML tag stored as a value from a placeholder.

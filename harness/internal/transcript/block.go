@@ -148,9 +148,10 @@ func (b *blockReader) readOther() error {
 			b.endGroup()
 		}
 		b.inGroup = false
+		b.noteClient(text)
 		b.prose = b.block.Lines[max(0, b.at-5) : b.at+1]
 	default:
-		b.notePause(text)
+		b.noteAside(text)
 	}
 	b.at++
 	return nil

@@ -147,7 +147,7 @@ func (r *reader) fresh(directiveUse) error {
 }
 
 func (r *reader) conn(use directiveUse) error {
-	r.connName, r.listens = strings.ToLower(use.argument), true
+	r.connName, r.listens, r.namedByDirective = strings.ToLower(use.argument), true, true
 	return nil
 }
 

@@ -45,6 +45,8 @@ type reader struct {
 	// unspent is a directive that no step has taken up yet.
 	unspent  *directiveUse
 	connName string
+	// namedByDirective is true once the author names connections, so labels need not.
+	namedByDirective bool
 	// listens is true right after @conn, where reply lines may follow.
 	listens bool
 	style   reply.Style
@@ -93,8 +95,12 @@ func (r *reader) block(blocks []document.Block, surveys []survey) error {
 		if b.Kind == document.Code {
 			r.forBlock.Skip, r.forBlock.Claim = "", "" // they were meant for this block, not a later one
 		}
-		if slices.ContainsFunc(b.Lines, hasText) {
-			r.prose = b.Lines
+		for _, l := range slices.Backward(b.Lines) {
+			if hasText(l) {
+				r.prose = b.Lines
+				r.noteClient(l.Text)
+				break
+			}
 		}
 		return nil
 	}
@@ -157,6 +163,26 @@ func (r *reader) notePause(remark string) {
 	if stated, hinted := pauseIn(remark); stated > 0 || hinted > 0 {
 		next := r.next()
 		next.Pause, next.MayPause = min(next.Pause+stated, someTime), max(next.MayPause, hinted)
+	}
+}
+
+func (r *reader) noteAside(text string) {
+	r.notePause(text)
+	r.noteClient(text)
+}
+
+// noteClient follows a label such as "Client B:" or "# terminal 2" to that connection.
+func (r *reader) noteClient(text string) {
+	const longestLabel = 60
+	if len(text) > longestLabel || r.namedByDirective {
+		return
+	}
+	label := strings.TrimPrefix(strings.ToLower(strings.TrimLeft(text, "#/*-=([ \t")), "in ")
+	rest, ok := cutAnyPrefix(label, "client", "connection", "terminal", "客户端", "终端")
+	mark := strings.TrimLeft(rest, " #")
+	end := strings.IndexAny(mark+" ", " :：*)]-=(")
+	if after := strings.TrimLeft(mark[end:], " *-="); ok && isClientMark(mark[:end]) && (after == "" || strings.ContainsAny(after[:1], ":()]") || strings.HasPrefix(after, "：")) {
+		r.connName = mark[:end]
 	}
 }
 

@@ -21,6 +21,9 @@ func (b *blockReader) readReply(step *Step, noBreak, shapedOnly bool) {
 	} else {
 		step.Shown = b.rawLines(lines, step.Command.PrintsRaw)
 	}
+	if step.Command.Timeout != nil && slices.ContainsFunc(lines, saysBlocked) {
+		step.extras().ShowsBlocked = true
+	}
 	if len(step.Shown) == 0 {
 		return
 	}
@@ -38,6 +41,11 @@ func (b *blockReader) readReply(step *Step, noBreak, shapedOnly bool) {
 			b.next().MayPause = max(b.next().MayPause, stated, hinted)
 		}
 	}
+}
+
+func saysBlocked(l document.Line) bool {
+	text := strings.ToLower(strings.TrimSpace(l.Text))
+	return isAside(text) && (strings.Contains(text, "blocked") || strings.Contains(text, "blocks") || strings.Contains(text, "阻塞"))
 }
 
 func (s *Step) setWant(lines []string) {
@@ -117,14 +125,16 @@ func (b *blockReader) withoutAsides(lines []document.Line) []document.Line {
 		case text[0] == '"' && !afterProse, text == "OK":
 			keep = true
 		case isAside(text):
-			b.notePause(text)
+			b.noteAside(text)
 		case reply.IsElision(text):
 			b.notePause(text)
 			keep = true
 		case afterProse:
+			b.noteClient(text)
 			keep = reply.Recognize(text) == reply.Certain
 		case isProseAfter(kept, text, afterBlank):
 			afterProse, b.prose = true, lines[i:]
+			b.noteClient(text)
 		default:
 			keep = true
 		}

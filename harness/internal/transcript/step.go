@@ -81,6 +81,8 @@ type Extras struct {
 	Filtered string
 	// Redirected means that the shell takes the reply, so none belongs on the page.
 	Redirected bool
+	// ShowsBlocked means that a note under the command says that it blocks.
+	ShowsBlocked bool
 	// Promptless marks a bare command.
 	Promptless bool
 
