@@ -134,17 +134,20 @@ func bursts(events []result.Event, withinMS int64) (list [][]result.Event) {
 	return list
 }
 
-// burstName prefers a command that sets a lifetime, since that shapes the chart.
+// burstName prefers a command that sets a lifetime, since that shapes the
+// chart. One event may hold a whole transaction, joined by semicolons.
 func burstName(burst []result.Event) string {
-	best := ""
+	best, others := "", -1
 	for _, e := range burst {
-		name, _, _ := strings.Cut(strings.ToUpper(e.Command), " ")
-		if name = strings.TrimSuffix(name, ";"); best == "" || best == "MULTI" || best == "WATCH" || strings.HasSuffix(name, "EXPIRE") {
-			best = name
+		for command := range strings.SplitSeq(e.Command, "; ") {
+			name, _, _ := strings.Cut(strings.ToUpper(command), " ")
+			if others++; best == "" || best == "MULTI" || best == "WATCH" || strings.HasSuffix(name, "EXPIRE") {
+				best = name
+			}
 		}
 	}
-	if len(burst) > 1 {
-		best += " +" + itoa(len(burst)-1)
+	if others > 0 {
+		best += " +" + itoa(others)
 	}
 	return best
 }

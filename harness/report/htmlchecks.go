@@ -31,8 +31,11 @@ func (m markup) checks(c *result.Case, all bool) {
 // observed says in one line what a passing check saw, how, and for which claim.
 func (m markup) observed(c *result.Check) {
 	asides := slices.DeleteFunc([]string{string(c.Evidence), c.Steered, c.Claim}, func(s string) bool { return s == "" })
-	if c.Got != "" || len(asides) > 0 {
-		got := strings.Join(strings.Fields(head(c.Got, titleColumns)), " ")
+	got := ""
+	if c.Got != c.Title { // as it is for a line of a lab's output
+		got = strings.Join(strings.Fields(head(c.Got, titleColumns)), " ")
+	}
+	if got != "" || len(asides) > 0 {
 		m.put(`<div class="observed"><code>$</code> <span class="muted">$</span></div>`, got, strings.Join(asides, " · "))
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/rehearse/rehearse/cmd/rehearse/internal/pipetable"
 	"github.com/rehearse/rehearse/harness"
 )
 
@@ -32,7 +33,8 @@ type markdownPage struct {
 func (l *layout) addMarkdown(source, address string, found []harness.Transcript, commands map[int][]string) {
 	page := &markdownPage{layout: l, commands: commands, loose: map[int][]sourceLine{}}
 	markdown := goldmark.New(
-		goldmark.WithParserOptions(parser.WithAutoHeadingID(), parser.WithParagraphTransformers(util.Prioritized(tables{}, 200))),
+		goldmark.WithParserOptions(parser.WithAutoHeadingID()),
+		goldmark.WithExtensions(pipetable.Extension{}),
 		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(page, 1))),
 	)
 	lines := numbered(source)
@@ -156,7 +158,6 @@ func (p *markdownPage) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	r.Register(ast.KindFencedCodeBlock, p.code)
 	r.Register(ast.KindCodeBlock, p.code)
 	r.Register(ast.KindHTMLBlock, p.rawHTML)
-	r.Register(kindElement, renderElement)
 }
 
 func (p *markdownPage) code(w util.BufWriter, source []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {

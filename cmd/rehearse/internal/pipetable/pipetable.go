@@ -1,19 +1,25 @@
-package serve
+// Package pipetable adds pipe tables to goldmark. Its own extension package
+// compiles patterns when the program starts, which slows every command by 2 ms.
+package pipetable
 
 import (
 	"bytes"
 
+	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
-// tables reads pipe tables. goldmark's own extension package compiles its
-// patterns when the program starts, which would slow every command by 2 ms.
-type tables struct{}
+// Extension is for goldmark.WithExtensions.
+type Extension struct{}
 
-var kindElement = ast.NewNodeKind("Element")
+// A Table's children are its rows, the headings first. A row's are its cells.
+type Table struct{ element }
+
+var kindElement = ast.NewNodeKind("TableElement")
 
 // An element is a block that renders as fixed tags around its content.
 type element struct {
@@ -24,23 +30,37 @@ type element struct {
 func (*element) Kind() ast.NodeKind              { return kindElement }
 func (e *element) Dump(source []byte, level int) { ast.DumpHelper(e, source, level, nil, nil) }
 
-func renderElement(w util.BufWriter, _ []byte, n ast.Node, entering bool) (_ ast.WalkStatus, err error) {
-	if e, ok := n.(*element); ok && entering {
-		_, err = w.WriteString(e.opening)
-	} else if ok {
-		_, err = w.WriteString(e.closing)
+func (e *element) tag(entering bool) string {
+	if entering {
+		return e.opening
 	}
-	return ast.WalkContinue, err
+	return e.closing
+}
+
+// Extend implements goldmark.Extender.
+func (x Extension) Extend(m goldmark.Markdown) {
+	m.Parser().AddOptions(parser.WithParagraphTransformers(util.Prioritized(x, 200)))
+	m.Renderer().AddOptions(renderer.WithNodeRenderers(util.Prioritized(x, 200)))
+}
+
+// RegisterFuncs implements renderer.NodeRenderer.
+func (Extension) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+	r.Register(kindElement, func(w util.BufWriter, _ []byte, n ast.Node, entering bool) (_ ast.WalkStatus, err error) {
+		if e, ok := n.(interface{ tag(bool) string }); ok {
+			_, err = w.WriteString(e.tag(entering))
+		}
+		return ast.WalkContinue, err
+	})
 }
 
 // Transform implements parser.ParagraphTransformer.
-func (tables) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.Context) {
+func (Extension) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.Context) {
 	lines, source := paragraph.Lines(), reader.Source()
 	for rule := 1; rule < lines.Len(); rule++ {
 		if !isRule(lines.At(rule), source) {
 			continue
 		}
-		table := &element{opening: `<div class="scroll" tabindex="0"><table>`, closing: "</table></div>"}
+		table := &Table{element{opening: `<div class="scroll" tabindex="0"><table>`, closing: "</table></div>"}}
 		table.AppendChild(table, tableRow(lines.At(rule-1), source, "th"))
 		for i := rule + 1; i < lines.Len(); i++ {
 			table.AppendChild(table, tableRow(lines.At(i), source, "td"))
