@@ -11,16 +11,10 @@ import (
 	"github.com/rehearse/rehearse/harness/result"
 )
 
-// judgeClaims holds the courses' claims against the checks that cite them. It
-// returns the claims, and a case for each course with a citation of an unknown
-// id or a claim that nothing proves. It also turns the bare ids in cases into
-// COURSE/ID, in place.
-func judgeClaims(courses []*course.Course, cases []result.Case) ([]result.Claim, []result.Case) {
-	return judgeCitations(courses, cases, true)
-}
-
-// judgeCitations is judgeClaims for a run that may have left out some of the
-// evidence; then complete is false, and a claim without any is not reported.
+// judgeCitations holds the courses' claims against the checks that cite them.
+// It returns the claims, and a case for each course with a citation of an
+// unknown id or a claim that nothing proves; the latter only if the run was
+// complete. It also turns the bare ids in cases into COURSE/ID, in place.
 func judgeCitations(courses []*course.Course, cases []result.Case, complete bool) (claims []result.Claim, faults []result.Case) {
 	citations := map[*course.Course][]result.Check{}
 	for _, c := range cases {
