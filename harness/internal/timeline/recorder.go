@@ -112,10 +112,10 @@ func (r *Recorder) record(ctx context.Context) {
 }
 
 func (r *Recorder) append(at time.Time, event result.Event, lives []result.Life) {
-	switch n := len(r.events); {
-	case n == MaxEvents:
+	switch len(r.events) {
+	case MaxEvents:
 		return
-	case n == MaxEvents-1:
+	case MaxEvents - 1:
 		event = result.Event{Note: "the timeline is full; later events are left out"}
 	}
 	event.AtMS, event.Lives = at.Sub(r.started).Milliseconds(), append([]result.Life{}, lives...)
