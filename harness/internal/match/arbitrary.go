@@ -47,6 +47,9 @@ func (c *comparer) fitsArbitrary(want, got *reply.Value, shape *command.Shape) b
 			return ok && n == actual
 		}
 		documented := strconv.FormatInt(n, 10)
+		if earlier, ok := c.bound["client "+got.Text]; ok {
+			c.correct(got, earlier)
+		}
 		return c.bind(documented, got.Text) && c.bind("client "+got.Text, documented) || c.reject("each connection keeps one id of its own")
 	case command.Version:
 		return strings.Count(want.Text, ".") == 2 && formOf(strings.ReplaceAll(want.Text, ".", "")) == integerForm

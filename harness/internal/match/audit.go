@@ -88,7 +88,9 @@ func (j *judge) alter(reading []reply.Value) {
 				j.weaknesses = append(j.weaknesses, survivor)
 				return
 			}
-			survivor.Why = "a typing delay could explain it; under @clock strict the lifetime is exact"
+			if survivor.Why = "a typing delay could explain it; under @clock strict the lifetime is exact"; j.strict {
+				survivor.Why = "the time that the commands themselves take could explain it"
+			}
 			j.timed = append(j.timed, timedAlteration{survivor, slices.Clone(j.trialClaims)})
 		}
 		*v = original

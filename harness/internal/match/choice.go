@@ -7,28 +7,10 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
-	"github.com/rehearse/rehearse/harness/internal/replay"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 )
 
 var scores = &command.Shape{Rule: command.Scores}
-
-// fitsEntryID checks that Redis could have generated the id that XADD was steered to.
-func (j *judge) fitsEntryID(want *reply.Value, c *call) bool {
-	if c.Rejected {
-		return j.reject("ids only grow, and the stream already has one at least that high")
-	}
-	id, isID := replay.ParseStreamID(c.got.Text)
-	switch {
-	case !j.fits(want, c.got, nil):
-		return false
-	case !isID || want.Kind == reply.Placeholder || id.MS == c.Previous.MS && id.Sequence == c.Previous.Sequence+1:
-		return true
-	case id.MS > uint64(j.nowMS+clockSkewMS): //nolint:gosec // now is positive
-		return j.reject("a generated id starts with the time in milliseconds, and this one is in the future")
-	}
-	return id.Sequence == 0 || !c.FollowsKnown || j.reject("a generated id ends in -0, unless it counts on from one of the same millisecond")
-}
 
 // fitsPick checks a random pick against the collection. The real reply gives
 // the kind and the number of members.

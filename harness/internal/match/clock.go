@@ -69,7 +69,7 @@ func (j *judge) fitsLifetime(want, got *reply.Value, c *call, at int) bool {
 	}
 	d, r := c.deadlines[at], j.roundingOf(c.command.Lifetime)
 	if c.command.Lifetime.Absolute {
-		return j.fitsDate(shown, actual, d, r)
+		return j.fitsDate(shown, got, d, r)
 	}
 	if d == nil || d.Blurred || d.Absolute {
 		return j.fitsUntracked(shown, actual, d, r)
@@ -113,12 +113,17 @@ type shownDeadline struct {
 
 // fitsDate checks a deadline given as a Unix time. One that was set as a
 // lifetime counts from the author's clock, but must then stay the same.
-func (j *judge) fitsDate(shown, actual int64, d *lifetime.Deadline, r rounding) bool {
+func (j *judge) fitsDate(shown int64, got *reply.Value, d *lifetime.Deadline, r rounding) bool {
+	actual, _ := got.AsInt()
 	if d != nil && d.Absolute && !d.Blurred && j.movedMS[j.at] > j.movedMS[d.SetAt] {
 		actual = r.of(d.MS)
 	}
-	if d != nil && d.Absolute || shown == actual {
+	if d != nil && d.Absolute {
+		j.correct(got, strconv.FormatInt(actual, 10))
 		return shown == actual
+	}
+	if d != nil && d.Shown {
+		j.correct(got, strconv.FormatInt(r.of(d.ShownMS), 10))
 	}
 	least, most := r.bounds(shown)
 	lifeMS := actual*r.unit - j.nowMS
@@ -129,6 +134,7 @@ func (j *judge) fitsDate(shown, actual int64, d *lifetime.Deadline, r rounding) 
 		return true
 	}
 	if last := len(j.trialShown) - 1; last >= 0 && j.trialShown[last].deadline == d && j.trialShown[last].ms != shown*r.unit {
+		j.correct(got, strconv.FormatInt(j.trialShown[last].ms/r.unit, 10))
 		return j.reject("one command set these deadlines, so they are equal")
 	}
 	j.trialShown = append(j.trialShown, shownDeadline{d, shown * r.unit})
@@ -191,17 +197,19 @@ func (j *judge) settleClock() {
 		if j.fixes[claim.To].Replies == nil {
 			j.fixes[claim.To] = Fix{Replies: reply.Clone(j.readings[claim.To])}
 		}
-		replaceTwin(j.readings[claim.To], j.fixes[claim.To].Replies, claim.shown, claim.rounding.of(claim.lifeMS-misfit.Passed))
+		replaceTwin(j.readings[claim.To], j.fixes[claim.To].Replies, map[*reply.Value]string{
+			claim.shown: strconv.FormatInt(claim.rounding.of(claim.lifeMS-misfit.Passed), 10),
+		})
 	}
 }
 
-// replaceTwin sets the value that stands in twins where old does in originals.
-func replaceTwin(originals, twins []reply.Value, old *reply.Value, n int64) {
+// replaceTwin gives new texts to the values that stand in twins where the named ones do in originals.
+func replaceTwin(originals, twins []reply.Value, texts map[*reply.Value]string) {
 	for i := range originals {
-		if &originals[i] == old {
-			twins[i].Text = strconv.FormatInt(n, 10)
+		if text, ok := texts[&originals[i]]; ok {
+			twins[i].Text = text
 		}
-		replaceTwin(originals[i].Items, twins[i].Items, old, n)
+		replaceTwin(originals[i].Items, twins[i].Items, texts)
 	}
 }
 

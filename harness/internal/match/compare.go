@@ -16,6 +16,16 @@ type comparer struct {
 	nowMS int64
 	// why explains the latest mismatch, where the values alone would not.
 	why string
+	// corrections say what to write for a real value, where the page's earlier
+	// steps have already named it differently.
+	corrections map[*reply.Value]string
+}
+
+func (c *comparer) correct(got *reply.Value, text string) {
+	if c.corrections == nil {
+		c.corrections = map[*reply.Value]string{}
+	}
+	c.corrections[got] = text
 }
 
 type binding struct{ name, value string }

@@ -118,7 +118,12 @@ func (j *judge) fix(failsOutright bool, problem *reply.Value) Fix {
 	case len(replies) == 0:
 		return Fix{Refusal: "nothing arrived"}
 	}
-	return Fix{Replies: replies}
+	fix := Fix{Replies: reply.Clone(replies)}
+	if j.isMonitoring() {
+		hideSockets(fix.Replies)
+	}
+	replaceTwin(replies, fix.Replies, j.corrections)
+	return fix
 }
 
 // setups are errors that speak of how a server is run, and not of the page.
@@ -248,7 +253,10 @@ func (j *judge) newerThanServer(problem reply.Value) (reason, needs string) {
 // awaitsOutsider reports whether the step shows messages on a page that has no sender.
 func (j *judge) awaitsOutsider() bool {
 	step, seen := &j.steps[j.at], &j.seen[j.at]
-	listens := step.Command.Name == "MONITOR" || strings.HasSuffix(step.Command.Name, "SUBSCRIBE") && !strings.Contains(step.Command.Name, "UN")
+	if step.Command.Name == "MONITOR" && len(step.Want) > 1 {
+		return !j.sendsAnyOf(step.Want[1:])
+	}
+	listens := strings.HasSuffix(step.Command.Name, "SUBSCRIBE") && !strings.Contains(step.Command.Name, "UN")
 	if !listens || seen.Late > 0 || len(step.Want) <= len(seen.Replies) || !j.try(step.Want[:len(seen.Replies)]) {
 		return false
 	}

@@ -241,6 +241,7 @@ func (j *judge) firstError() *reply.Value {
 // true one says of names, walks and the clock.
 func (j *judge) holds() bool {
 	step := &j.steps[j.at]
+	clear(j.corrections)
 	reading, ok := step.Want, step.Unreadable == "" && j.try(step.Want)
 	if !ok {
 		why := j.why
@@ -317,8 +318,8 @@ func (j *judge) fitsCall(want *reply.Value, c *call) bool {
 		return j.fitsRanking(want, c)
 	case c.command.Lifetime != nil:
 		return j.fitsLifetimes(want, c)
-	case c.command.GeneratedID(c.args) > 0:
-		return j.fitsEntryID(want, c)
+	case c.Unsteerable != "":
+		return j.reject(c.Unsteerable)
 	case (c.command.Name == "ACL CAT" || c.command.Name == "COMMAND LIST") && !slices.ContainsFunc(c.got.Items, isMigrate):
 		shown := *want // our own servers run without MIGRATE
 		shown.Items = slices.DeleteFunc(slices.Clone(want.Items), isMigrate)

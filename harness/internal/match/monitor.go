@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/transcript"
 )
 
 // isMonitoring reports whether this step's replies are lines of MONITOR.
@@ -34,4 +35,28 @@ func fitsMonitor(want, got []reply.Value) bool {
 		}
 	}
 	return true
+}
+
+// sendsAnyOf reports whether a later step sends a command, on a key, that one of the lines shows.
+func (j *judge) sendsAnyOf(lines []reply.Value) bool {
+	return slices.ContainsFunc(j.steps[j.at+1:], func(later transcript.Step) bool {
+		var sent string
+		for _, arg := range later.Args[:min(2, len(later.Args))] {
+			sent += " " + reply.Quote(arg)
+		}
+		return sent != "" && slices.ContainsFunc(lines, func(line reply.Value) bool {
+			return strings.Contains(strings.ToLower(line.Text), "]"+strings.ToLower(sent))
+		})
+	})
+}
+
+// hideSockets gives MONITOR's lines an ordinary client address, since the real
+// one is a path of this machine.
+func hideSockets(lines []reply.Value) {
+	for i, line := range lines {
+		if before, rest, ok := strings.Cut(line.Text, " unix:"); ok && monitored(line.Text) != line.Text {
+			_, args, _ := strings.Cut(rest, "] ")
+			lines[i].Text = before + " 127.0.0.1:50000] " + args
+		}
+	}
 }

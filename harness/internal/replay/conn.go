@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/rehearse/rehearse/harness/internal/reply"
@@ -155,6 +156,8 @@ func (c *conn) drain() (frames []reply.Value, err error) {
 		case v.Text == marker || len(v.Items) == 2 && v.Items[1].Text == marker:
 			c.subscribed = v.IsAggregate()
 			return frames, nil
+		case v.Kind == reply.Status && strings.HasSuffix(v.Text, `"`+marker+`"`): // as MONITOR shows it
+			continue
 		case v.Kind == reply.Error && len(frames) > 0 && frames[len(frames)-1].Kind == reply.Error: // the PING was refused too
 			return frames, nil
 		}

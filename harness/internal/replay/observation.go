@@ -77,11 +77,8 @@ type Call struct {
 	// Compact collections are always scanned in one go.
 	Compact bool
 
-	// Previous is the stream's id before this one, if FollowsKnown.
-	Previous     StreamID
-	FollowsKnown bool
-	// Rejected means that the documented id was not above the stream's last.
-	Rejected bool
+	// Unsteerable is why Redis could not have generated the documented id.
+	Unsteerable string
 }
 
 var noDetails = &Details{}

@@ -98,42 +98,58 @@ func (p *player) planEntry(c *conn, i int, want *reply.Value, args []string) (pl
 	if want != nil && want.IsText() {
 		id, documented = ParseStreamID(firstWord(want.Text))
 	}
-	call.Previous, call.FollowsKnown = last.StreamID, !last.guessed && last.StreamID != StreamID{}
-	switch idempotent := command.IndexOf(args[:star], 2, "IDMP") > 0 || command.IndexOf(args[:star], 2, "IDMPAUTO") > 0; {
-	case idempotent || last.free: // Redis insists on choosing, or already has
+	idempotent := command.IndexOf(args[:star], 2, "IDMP") > 0 || command.IndexOf(args[:star], 2, "IDMPAUTO") > 0
+	if idempotent || last.free { // Redis insists on choosing, or already has
 		return p.planAlias(c, call, id, documented, args), nil
-	case !documented:
-		if last.StreamID == (StreamID{}) && !c.inMulti {
-			var err error
-			if last.StreamID, err = p.topID(c, i, key); err != nil {
-				return plan{}, err
-			}
-		}
-		if id, call.Guessed = p.guessID(key, last.StreamID, args[star+1:]), true; id == (StreamID{}) {
-			return p.planAlias(c, call, id, false, args), nil
-		}
-	case !c.inMulti && (last.StreamID == StreamID{} || id.compare(last.StreamID) <= 0):
+	}
+	// Our own record of the stream will do while ids rise as expected.
+	if unknown := (last.StreamID == StreamID{}); !c.inMulti && (unknown || documented && id.compare(last.StreamID) <= 0) {
 		top, err := p.topID(c, i, key)
 		if err != nil {
 			return plan{}, err
 		}
-		call.FollowsKnown = !last.guessed
-		if call.Previous, call.Rejected = top, id.compare(top) <= 0; call.Rejected {
-			if top != last.StreamID && time.Since(time.UnixMilli(int64(top.MS))).Abs() < time.Hour { //nolint:gosec // a wrapped value is far from now too
-				return p.planAlias(c, Call{Step: i}, id, true, args), nil // a script added that entry
-			}
-			id = StreamID{MS: top.MS + 1} // so that later steps still find an entry
+		if documented && top != last.StreamID && id.compare(top) <= 0 && time.Since(top.time()).Abs() < time.Hour { // a script added that entry
+			return p.planAlias(c, call, id, true, args), nil
 		}
+		last.StreamID = top
+	} else if unknown {
+		last.guessed = true
 	}
-	if documented && !call.Rejected {
+	if call.Guessed = !documented; documented {
+		id, call.Unsteerable = nearestGenerable(id, last)
+	} else {
+		id = p.guessID(key, last.StreamID, args[star+1:])
+	}
+	if id == (StreamID{}) {
+		return p.planAlias(c, call, id, false, args), nil
+	}
+	if documented && call.Unsteerable == "" {
 		p.seen[i].details().Steered = "the entry was added under the documented id"
 	}
 	p.ids.note(key, chosenID{StreamID: id, guessed: call.Guessed})
 	c.queue(slices.Concat(args[:star], []string{id.String()}, args[star+1:])...)
-	return plan{call: call, count: 1, gather: func(replies []reply.Value, call *Call) reply.Value {
-		call.Rejected = call.Rejected || replies[0].Kind == reply.Error && strings.Contains(replies[0].Text, "equal or smaller")
-		return replies[0]
-	}}, nil
+	return plan{call: call, count: 1, gather: func(replies []reply.Value, _ *Call) reply.Value { return replies[0] }}, nil
+}
+
+func (id StreamID) time() time.Time { return time.UnixMilli(int64(min(id.MS, 1<<50))) }
+
+// nearestGenerable returns id if Redis could have generated it after last. If
+// not, it says why, and returns an id under which later steps still find an entry.
+func nearestGenerable(id StreamID, last chosenID) (nearest StreamID, why string) {
+	switch {
+	case id == StreamID{last.MS, last.Sequence + 1}:
+		return id, ""
+	case id.compare(last.StreamID) <= 0:
+		return StreamID{MS: last.MS + 1}, "ids only grow, and the stream already has one at least that high"
+	case time.Until(id.time()) > 24*time.Hour:
+		return StreamID{}, "a generated id starts with the time in milliseconds, and this one is in the future"
+	case id.Sequence == 0 || last.guessed:
+		return id, ""
+	}
+	if nearest = (StreamID{MS: id.MS}); id.MS == last.MS {
+		nearest.Sequence = last.Sequence + 1
+	}
+	return nearest, "a generated id ends in -0, unless it counts on from one of the same millisecond"
 }
 
 func firstWord(text string) string {
@@ -144,7 +160,7 @@ func firstWord(text string) string {
 func (p *player) planAlias(c *conn, call Call, id StreamID, documented bool, args []string) plan {
 	p.ids.note(args[1], chosenID{free: true})
 	c.queue(args...)
-	call.FollowsKnown, call.Guessed = false, !documented
+	call.Guessed = !documented
 	if documented {
 		p.ids.alias("", "") // from here on, steps wait for each other's ids
 		p.seen[call.Step].details().Steered = "the documented id stands for the one that the server chose"

@@ -84,6 +84,9 @@ func classify(head string) (p prompt) {
 	if strings.Contains(head, `:\`) && (len(head) > 1 && head[1] == ':' || strings.HasPrefix(head, "PS ")) {
 		return prompt{kind: foreignPrompt, typed: head} // a Windows shell, which puts no space after its prompt
 	}
+	if strings.HasPrefix(head, "-") { // an arrow
+		return prompt{}
+	}
 	head = strings.ToLower(strings.TrimRight(strings.ReplaceAll(head, noBreakSpace, " "), `\$- `))
 	head, p.subscribed = strings.CutSuffix(head, "(subscribed mode)")
 	head = strings.TrimSuffix(head, "(tx)")

@@ -72,6 +72,12 @@ func splitItem(line string) (numbering, value string) {
 	return numbering, strings.TrimSpace(strings.TrimSuffix(strings.TrimRight(value, " \t"), reply.Remark(line)))
 }
 
+// sameValue reports whether an old spelling means what redis-cli now prints.
+func sameValue(old, printed string) bool {
+	values, err := reply.Parse([]string{old})
+	return old == printed || err == nil && reply.Format(reply.Terminal, values...) == printed
+}
+
 // elideLike keeps the lines that stand where old shows lines, and old's dots.
 func elideLike(old, lines []string) (kept []string) {
 	next := 0
@@ -106,8 +112,8 @@ func keepAuthorsOwn(old, lines []string) []string {
 	for i := range min(len(old), len(lines)) {
 		oldNumbering, oldValue := splitItem(old[i])
 		numbering, value := splitItem(lines[i])
-		aligned := strings.Index(old[i], oldValue) == strings.Index(lines[i], value) || len(old) == len(lines)
-		if oldNumbering == numbering && aligned && (oldValue == value || strings.Contains(oldValue, "<@")) {
+		aligned := len(old) == len(lines) || strings.Index(old[i], oldValue) == strings.Index(lines[i], value)
+		if oldNumbering == numbering && aligned && (sameValue(oldValue, value) || strings.Contains(oldValue, "<@")) {
 			out[i], kept[i] = old[i], true
 		}
 	}

@@ -85,7 +85,7 @@ func (b *blockReader) endOfReply(step *Step, shapedOnly bool) int {
 			afterBlank = true
 			continue
 		}
-		if text[0] != '"' && text[0] != '(' && b.endsReply(step, i, text, afterBlank || started) {
+		if text = strings.TrimSpace(text); text[0] != '"' && text[0] != '(' && b.endsReply(step, i, text, afterBlank || started) {
 			break
 		}
 		if (shapedOnly || b.isProse()) && !isAside(text) && reply.Recognize(text) == reply.Unshaped && !reply.IsElision(text) {
@@ -159,7 +159,7 @@ func isProseAfter(kept []document.Line, text string, afterBlank bool) bool {
 	above := strings.TrimSpace(kept[len(kept)-1].Text)
 	switch {
 	case reply.Recognize(kept[0].Text) == reply.Unshaped || strings.HasSuffix(text, `"`) && strings.Count(above, `"`)%2 == 1:
-		return afterBlank && (isSentence(text) || endsSentence(text))
+		return afterBlank && (isSentence(text) || endsSentence(text)) || len(kept) == 1 && isNumber(above) && isSentence(text) && endsSentence(text)
 	case strings.HasPrefix(above, "(error)") && !afterBlank && text[0] <= unicode.MaxASCII && !unicode.IsUpper(rune(text[0])):
 		return false // a long error, wrapped
 	}
