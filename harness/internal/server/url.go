@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/rehearse/rehearse/harness/internal/reply"
 )
 
 // errBadURL never quotes the URL: in one that cannot be read, any part may be the password.
@@ -73,11 +75,7 @@ func (e endpoint) dial(ctx context.Context) (conn net.Conn, id string, err error
 func (e endpoint) greet(conn net.Conn) (id string, err error) {
 	replies := bufio.NewReader(conn)
 	ask := func(args ...string) (string, error) {
-		request := fmt.Appendf(nil, "*%d\r\n", len(args))
-		for _, arg := range args {
-			request = fmt.Appendf(request, "$%d\r\n%s\r\n", len(arg), arg)
-		}
-		if _, err := conn.Write(request); err != nil {
+		if _, err := conn.Write(reply.AppendCommand(nil, args)); err != nil {
 			return "", err
 		}
 		line, err := replies.ReadSlice('\n')
