@@ -35,8 +35,9 @@ func Run(ctx context.Context, t *lab.T) error {
 			t.Redis.Persist(ctx, ada.Keys.Vault)
 			ada.Orders()
 		} else {
-			seeded := t.Timed(func() { t.Redis.Expire(ctx, ada.Keys.Vault, left) })
-			t.Probe(seeded, 0, 499*time.Millisecond, func() { ada.Orders() }) // until TTL rounds down
+			// TTL rounds to the nearest second, so from here it reads the same for a whole one.
+			seeded := t.Timed(func() { t.Redis.PExpire(ctx, ada.Keys.Vault, left+499*time.Millisecond) })
+			t.Probe(seeded, 0, 995*time.Millisecond, func() { ada.Orders() })
 		}
 		return fmt.Sprint(wire.expiry.Load())
 	}
