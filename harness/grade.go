@@ -26,7 +26,8 @@ func (s *Session) Grade(ctx context.Context, c *course.Course, e course.Exercise
 	if err != nil {
 		return result.Case{Checks: []result.Check{}, Error: err.Error()}
 	}
-	submission := grade.Submission{Dir: dir, Judge: checks, Runner: func(language string) []string { return s.runnerFor(usualLanguage(language)) }, Log: s.opts.Log}
+	runner := func(extension string) []string { return s.runnerFor(usualLanguage(extension)) }
+	submission := grade.Submission{Dir: dir, Judge: checks, Runner: runner, Log: s.opts.Log}
 	if submission.Log == nil {
 		submission.Log = func(string) {}
 	}

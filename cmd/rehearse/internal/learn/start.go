@@ -145,12 +145,17 @@ func (w *Workspace) choose(opts StartOptions, started *Started) error {
 
 // languageInUse is the language that the workspace has the course in, if any.
 func (w *Workspace) languageInUse(c *course.Course, progress *Progress) string {
-	if progress == nil {
-		return ""
+	if progress != nil {
+		if i := slices.IndexFunc(progress.Courses, func(e Enrolment) bool { return e.Name == c.Name }); i >= 0 {
+			return progress.Courses[i].Lang
+		}
 	}
-	for _, enrolment := range progress.Courses {
-		if enrolment.Name == c.Name {
-			return enrolment.Lang
+	// The progress file may be lost while the code is not.
+	for _, e := range c.Exercises {
+		for _, lang := range harness.Languages(os.DirFS(w.ExerciseDir(c, e)), ".") {
+			if slices.Contains(languagesOf(c), lang) {
+				return lang
+			}
 		}
 	}
 	return ""
