@@ -168,8 +168,9 @@ func runTool(ctx context.Context, dir, tool string, args ...string) (string, err
 	var output bytes.Buffer
 	cmd := exec.Command(tool, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &output, &output
-	// A go.work above the workspace would disown it.
-	cmd.Env = append(cmd.Environ(), "GOWORK=off")
+	// A go.work above the workspace would disown it. The compiler is short-lived,
+	// and faster for collecting less garbage.
+	cmd.Env = append(cmd.Environ(), "GOWORK=off", "GOGC=400")
 	err := proc.Run(ctx, cmd)
 	return output.String(), err
 }
