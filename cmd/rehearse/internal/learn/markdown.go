@@ -1,24 +1,22 @@
 package learn
 
 import (
-	"bytes"
 	"fmt"
 	"strings"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	table "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/rehearse/rehearse/cmd/rehearse/internal/pipetable"
 	"github.com/rehearse/rehearse/harness/report"
 )
 
 // markdown sets a lesson or a task for the screen.
 func (s *Screen) markdown(source []byte) []string {
-	source = bytes.TrimPrefix(source, []byte("\ufeff"))
-	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
+	source = []byte(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(string(source)))
+	document := goldmark.New(goldmark.WithExtensions(pipetable.Extension{})).Parser().Parse(text.NewReader(source))
 	return typesetter{s, source}.blocks(document, "", true)
 }
 
@@ -73,7 +71,7 @@ func (t typesetter) block(node ast.Node, lead string) (lines []string) {
 		}
 	case *ast.Blockquote:
 		return t.blocks(node, lead+"  ", true)
-	case *table.Table:
+	case *pipetable.Table:
 		return t.records(node, lead)
 	}
 	return lines
@@ -93,7 +91,7 @@ func (t typesetter) foldCode(line string) []string {
 }
 
 // records sets a table row by row, which fits any width.
-func (t typesetter) records(node *table.Table, lead string) (lines []string) {
+func (t typesetter) records(node *pipetable.Table, lead string) (lines []string) {
 	header := node.FirstChild()
 	for row := header.NextSibling(); row != nil; row = row.NextSibling() {
 		lines = append(lines, t.screen.fold(bold, lead+"- ", t.inline(row.FirstChild()))...)
@@ -114,7 +112,7 @@ func (t typesetter) inline(parent ast.Node) string {
 			if !node.IsRaw() {
 				value = util.ResolveEntityNames(util.UnescapePunctuations(value))
 			}
-			words.WriteString(strings.NewReplacer("\r\n", " ", "\n", " ").Replace(string(value)))
+			words.WriteString(strings.ReplaceAll(string(value), "\n", " "))
 			if node.SoftLineBreak() || node.HardLineBreak() {
 				words.WriteByte(' ')
 			}
