@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
@@ -260,4 +262,25 @@ func TestBadInputNamesItsLine(t *testing.T) {
 			t.Errorf("%.40q: %.200s, want %s", content, describe(got), want)
 		}
 	}
+}
+
+// FuzzCheck holds the whole way from a page to its verdicts against a panic. It
+// is safe because no guarded command is ever sent.
+func FuzzCheck(f *testing.F) {
+	for _, p := range labelledPages(f) {
+		if filepath.Ext(p.name) == ".redis" {
+			f.Add(string(p.content))
+		}
+	}
+	s := sessionOn(f, labelledVersion, Config{StepTimeout: &Duration{time.Second}})
+	f.Fuzz(func(t *testing.T, content string) {
+		p := readPage("a.redis", []byte(content), transcript.Options{})
+		if p.err != nil || p.waits() {
+			return
+		}
+		done, err := s.try(t.Context(), p, s.opts.Config.replayOptions(p.name), true)
+		if err != nil || len(done.Checks) != len(p.Steps) || slices.ContainsFunc(done.Checks, func(c result.Check) bool { return c.Status == "" }) {
+			t.Fatalf("not every step has a verdict: %v", err)
+		}
+	})
 }

@@ -1,11 +1,13 @@
 package harness
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/Masterminds/semver/v3"
@@ -64,36 +66,11 @@ const (
 	IsolateBlock Isolation = "block"
 )
 
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (i *Isolation) UnmarshalText(text []byte) error {
-	if *i = Isolation(text); *i != IsolateFile && *i != IsolateBlock {
-		return fmt.Errorf("isolate is %q or %q, not %q", IsolateFile, IsolateBlock, text)
-	}
-	return nil
-}
-
 // Glob is a path pattern in which ** crosses folders.
 type Glob string
 
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (g *Glob) UnmarshalText(text []byte) error {
-	if *g = Glob(text); !doublestar.ValidatePattern(string(text)) {
-		return fmt.Errorf("%q is not a valid glob", text)
-	}
-	return nil
-}
-
 // VersionRange is a set of versions, such as ">=8.0" or "7.4.x".
 type VersionRange string
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (r *VersionRange) UnmarshalText(text []byte) error {
-	*r = VersionRange(text)
-	if _, err := semver.NewConstraint(string(text)); err != nil {
-		return fmt.Errorf("%q is not a version range such as \">=8.0\"", text)
-	}
-	return nil
-}
 
 // Duration is a length of time written like "1.5s".
 type Duration struct{ time.Duration }
@@ -113,7 +90,37 @@ func LoadConfig(file string) (Config, error) {
 		return Config{}, err
 	}
 	config := Config{File: file}
-	return config, tomlfile.Decode(file, data, &config)
+	if err := tomlfile.Decode(file, data, &config); err != nil {
+		return Config{}, err
+	}
+	if value, problem := config.badValue(); problem != "" {
+		at := max(0, bytes.Index(data, []byte(`"`+value+`"`)), bytes.Index(data, []byte("'"+value+"'")))
+		return Config{}, fmt.Errorf("%s:%d: %q %s", file, 1+bytes.Count(data[:at], []byte("\n")), value, problem)
+	}
+	return config, nil
+}
+
+// badValue returns the first value that makes no sense, and what is wrong with it.
+func (c Config) badValue() (value, problem string) {
+	if _, err := semver.NewConstraint(string(c.Accept)); c.Accept != "" && err != nil {
+		return string(c.Accept), `is not a version range such as ">=8.0"`
+	}
+	globs := slices.Clone(c.Exclude)
+	for _, rule := range c.Files {
+		if rule.Isolate != IsolateFile && rule.Isolate != IsolateBlock {
+			return string(rule.Isolate), `will not do: isolate is "file" or "block"`
+		}
+		if rule.Glob == "" {
+			return string(rule.Isolate), "needs a glob to apply to"
+		}
+		globs = append(globs, rule.Glob)
+	}
+	for _, glob := range globs {
+		if !doublestar.ValidatePattern(string(glob)) {
+			return string(glob), "is not a valid glob"
+		}
+	}
+	return "", ""
 }
 
 // FindConfig loads the rehearse.toml in dir or the nearest folder above it,

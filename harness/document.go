@@ -160,7 +160,7 @@ func (c Config) replayOptions(name string) replay.Options {
 		options.TypingDelay = c.TypingDelay.Duration
 	}
 	for _, rule := range c.Files {
-		if rule.Isolate != "" && c.matches(rule.Glob, name) {
+		if c.matches(rule.Glob, name) {
 			options.IsolateBlocks = rule.Isolate == IsolateBlock
 		}
 	}
