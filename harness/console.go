@@ -131,6 +131,14 @@ func (c *Console) Transcript() string {
 	return c.history.String()
 }
 
+// URL is the address of the console's server, for other clients of it. That of
+// a server given by URL can hold a password.
+func (c *Console) URL() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.url
+}
+
 // Lives lists the keys of the selected database with the time that each has left.
 func (c *Console) Lives(ctx context.Context) ([]result.Life, error) {
 	sampler, err := c.samplerClient()

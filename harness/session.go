@@ -71,11 +71,3 @@ func (o Options) ServerSpecs() []string {
 func (o Options) serverOptions(spec string) server.Options {
 	return server.Options{Spec: spec, Image: o.Config.Image, Accept: string(o.Config.Accept), Log: o.Log}
 }
-
-// URL is the address of the console's server, for other clients of it. That of
-// a server given by URL can hold a password.
-func (c *Console) URL() string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.url
-}

@@ -6,8 +6,6 @@ import (
 	"github.com/rehearse/rehearse/harness"
 )
 
-func init() { subcommands = append(subcommands, newAuditCommand) }
-
 func newAuditCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{

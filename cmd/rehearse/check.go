@@ -14,8 +14,6 @@ import (
 	"github.com/rehearse/rehearse/harness/result"
 )
 
-func init() { subcommands = append(subcommands, newCheckCommand) }
-
 type checkFlags struct {
 	runFlags
 	update, diff, watch bool

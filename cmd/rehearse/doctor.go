@@ -12,8 +12,6 @@ import (
 	"github.com/rehearse/rehearse/harness/result"
 )
 
-func init() { subcommands = append(subcommands, newDoctorCommand) }
-
 func newDoctorCommand() *cobra.Command {
 	var session sessionFlags
 	cmd := &cobra.Command{

@@ -19,8 +19,6 @@ import (
 	"github.com/rehearse/rehearse/labs"
 )
 
-func init() { subcommands = append(subcommands, newGradeCommand) }
-
 type gradeFlags struct {
 	session   sessionFlags
 	output    outputFlags

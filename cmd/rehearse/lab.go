@@ -10,19 +10,12 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/redis/go-redis/v9/logging"
 	"github.com/spf13/cobra"
 
 	"github.com/rehearse/rehearse/harness"
 	"github.com/rehearse/rehearse/harness/report"
 	"github.com/rehearse/rehearse/harness/result"
 )
-
-func init() {
-	subcommands = append(subcommands, newLabCommand)
-	// go-redis would log to stderr the connections that labs cut on purpose.
-	logging.Disable()
-}
 
 func newLabCommand() *cobra.Command {
 	cmd := &cobra.Command{

@@ -15,8 +15,6 @@ import (
 	"github.com/rehearse/rehearse/labs"
 )
 
-func init() { subcommands = append(subcommands, newLearnCommand) }
-
 func newLearnCommand() *cobra.Command {
 	var (
 		flags sessionFlags

@@ -9,13 +9,11 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/redis/go-redis/v9/logging"
 	"github.com/spf13/cobra"
 
 	"github.com/rehearse/rehearse/harness/result"
 )
-
-// subcommands holds the constructor of each command.
-var subcommands []func() *cobra.Command
 
 // exitCode ends the process with that code and no further message.
 type exitCode int
@@ -31,6 +29,8 @@ func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
+	logging.Disable() // go-redis would log to stderr the connections that labs cut on purpose
+
 	root := &cobra.Command{
 		Use:           "rehearse",
 		Short:         "Replay redis-cli transcripts and run Redis labs on a real server",
@@ -38,9 +38,21 @@ func run() int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	for _, subcommand := range subcommands {
-		root.AddCommand(subcommand())
+	cobra.EnableCommandSorting = false
+	for _, audience := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"For authors and CI:", []*cobra.Command{newCheckCommand(), newRecordCommand(), newAuditCommand(), newNewCommand()}},
+		{"For students:", []*cobra.Command{newLabCommand(), newStartCommand(), newLearnCommand(), newGradeCommand(), newQuizCommand(), newServeCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: audience.title, Title: audience.title})
+		for _, command := range audience.commands {
+			command.GroupID = audience.title
+			root.AddCommand(command)
+		}
 	}
+	root.AddCommand(newDoctorCommand())
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return result.ExitOK

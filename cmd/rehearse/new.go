@@ -9,8 +9,6 @@ import (
 	"github.com/rehearse/rehearse/harness/course"
 )
 
-func init() { subcommands = append(subcommands, newNewCommand) }
-
 func newNewCommand() *cobra.Command {
 	var language string
 	cmd := &cobra.Command{

@@ -14,8 +14,6 @@ import (
 	"github.com/rehearse/rehearse/labs"
 )
 
-func init() { subcommands = append(subcommands, newQuizCommand) }
-
 func newQuizCommand() *cobra.Command {
 	var (
 		flags  sessionFlags

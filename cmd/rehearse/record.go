@@ -6,8 +6,6 @@ import (
 	"github.com/rehearse/rehearse/harness"
 )
 
-func init() { subcommands = append(subcommands, newRecordCommand) }
-
 func newRecordCommand() *cobra.Command {
 	var f runFlags
 	var diff bool

@@ -75,7 +75,7 @@ func TestScripts(t *testing.T) {
 	})
 }
 
-func serverSource(t *testing.T, spec string) (string, error) {
+func serverSource(t testing.TB, spec string) (string, error) {
 	session, err := harness.Open(t.Context(), spec, harness.Options{})
 	if err != nil {
 		return "", err

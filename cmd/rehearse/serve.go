@@ -20,8 +20,6 @@ import (
 	"github.com/rehearse/rehearse/transcripts"
 )
 
-func init() { subcommands = append(subcommands, newServeCommand) }
-
 const defaultServePort = 7380
 
 func newServeCommand() *cobra.Command {

@@ -14,8 +14,6 @@ import (
 	"github.com/rehearse/rehearse/labs"
 )
 
-func init() { subcommands = append(subcommands, newStartCommand) }
-
 func newStartCommand() *cobra.Command {
 	var (
 		opts  learn.StartOptions

@@ -3,6 +3,7 @@ package document
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 func (s *scanner) asciiDoc(lines []Line) {
@@ -57,11 +58,12 @@ func underlinesTitle(lines []Line, i int) bool {
 // withoutCallouts drops the <1> marks that end a line.
 func withoutCallouts(l Line) Line {
 	for {
-		text := strings.TrimRight(l.Text, " \t")
-		at := strings.LastIndex(text, " <")
-		if at < 0 || len(text) < at+len(" <1>") || !strings.HasSuffix(text, ">") || strings.Trim(text[at+2:len(text)-1], "0123456789.") != "" {
+		text, closed := strings.CutSuffix(strings.TrimRightFunc(l.Text, unicode.IsSpace), ">")
+		before, opened := strings.CutSuffix(strings.TrimRight(text, "0123456789."), "<")
+		kept := strings.TrimRightFunc(before, unicode.IsSpace)
+		if !closed || !opened || len(before)+1 == len(text) || len(kept) == len(before) {
 			return l
 		}
-		l = l.shorten(len(strings.TrimRight(text[:at], " \t")))
+		l = l.shorten(len(kept))
 	}
 }

@@ -142,7 +142,7 @@ func Parse(format Format, raw []byte) (*Document, error) {
 		return nil, Errorf(1+bytes.Count(text[:at], []byte("\n")), "a NUL byte: this is not text; save the file as UTF-8")
 	}
 	d := &Document{Format: format, raw: raw, source: string(text)}
-	s := scanner{source: d.source}
+	s := scanner{source: d.source, coloured: strings.Contains(d.source, "\x1b[")}
 	if !strings.Contains(s.source, "\n") {
 		s.source = strings.ReplaceAll(s.source, "\r", "\n")
 	}

@@ -4,12 +4,16 @@ import (
 	"html"
 	"slices"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // scanner collects the blocks of one source.
 type scanner struct {
 	source string
 	blocks []Block
+	// coloured is true if the source has terminal escape codes.
+	coloured bool
 }
 
 func (s *scanner) lines() []Line {
@@ -36,6 +40,9 @@ func (s *scanner) add(b Block) {
 		for i := range b.Lines {
 			b.Lines[i].Text = html.UnescapeString(b.Lines[i].Text)
 		}
+	}
+	for i := 0; s.coloured && i < len(b.Lines); i++ { // as a captured terminal has them
+		b.Lines[i].Text = ansi.Strip(b.Lines[i].Text)
 	}
 	s.blocks = append(s.blocks, b)
 }
