@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/redis/go-redis/v9/logging"
@@ -29,6 +30,9 @@ func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 
+	// Nearly all that a run allocates stays in use, so collecting early only
+	// wastes time. This puts it off; never touched, it takes no real memory.
+	defer runtime.KeepAlive(make([]byte, 48<<20))
 	logging.Disable() // go-redis would log to stderr the connections that labs cut on purpose
 
 	root := &cobra.Command{

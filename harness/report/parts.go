@@ -13,7 +13,7 @@ import (
 func part(write func(markup)) template.HTML {
 	var b strings.Builder
 	write(markup{&b})
-	return template.HTML(b.String()) //nolint:gosec // markup escapes every value.
+	return template.HTML(b.String())
 }
 
 // Chart draws the remaining life of each key and field over time, one lane

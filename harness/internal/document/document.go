@@ -3,7 +3,6 @@
 package document
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -98,18 +97,18 @@ type Line struct {
 }
 
 func lineAt(source string, number, start, end int) Line {
-	return Line{Text: source[start:end], Number: number, start: int32(start), end: int32(end)} //nolint:gosec // within MaxFileSize
+	return Line{Text: source[start:end], Number: number, start: int32(start), end: int32(end)}
 }
 
 // cut drops n bytes from the start of a line that has no tags or entities.
 func (l Line) cut(n int) Line {
-	l.Text, l.start = l.Text[n:], l.start+int32(n) //nolint:gosec // within MaxFileSize
+	l.Text, l.start = l.Text[n:], l.start+int32(n)
 	return l
 }
 
 // shorten keeps the first n bytes of a line that has no tags or entities.
 func (l Line) shorten(n int) Line {
-	l.Text, l.end = l.Text[:n], l.start+int32(n) //nolint:gosec // within MaxFileSize
+	l.Text, l.end = l.Text[:n], l.start+int32(n)
 	return l
 }
 
@@ -134,14 +133,14 @@ func Parse(format Format, raw []byte) (*Document, error) {
 	if len(raw) > MaxFileSize {
 		return nil, ErrTooLarge
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(raw))
 	if err != nil {
 		return nil, err
 	}
-	if at := bytes.IndexByte(text, 0); at >= 0 {
-		return nil, Errorf(1+bytes.Count(text[:at], []byte("\n")), "a NUL byte: this is not text; save the file as UTF-8")
+	if at := strings.IndexByte(text, 0); at >= 0 {
+		return nil, Errorf(1+strings.Count(text[:at], "\n"), "a NUL byte: this is not text; save the file as UTF-8")
 	}
-	d := &Document{Format: format, raw: raw, source: string(text)}
+	d := &Document{Format: format, raw: raw, source: text}
 	s := scanner{source: d.source, coloured: strings.Contains(d.source, "\x1b[")}
 	if !strings.Contains(s.source, "\n") {
 		s.source = strings.ReplaceAll(s.source, "\r", "\n")

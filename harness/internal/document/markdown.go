@@ -9,12 +9,20 @@ import (
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
 // blockParser leaves inline markup alone: only the block structure matters.
 var blockParser = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+	return parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...), parser.WithParagraphTransformers(util.Prioritized(emptier{}, 0)))
 })
+
+// emptier drops a paragraph's text, which goldmark would go on to scan for inline markup.
+type emptier struct{}
+
+func (emptier) Transform(paragraph *ast.Paragraph, _ text.Reader, _ parser.Context) {
+	paragraph.Lines().Clear()
+}
 
 func (s *scanner) markdown() error {
 	lines := s.lines()

@@ -40,7 +40,9 @@ type entry struct {
 // Ledger follows deadlines through a page. The zero value is empty.
 type Ledger struct {
 	entries map[place]entry
+	// Scratch space, since these are asked of every step.
 	effects []command.Effect
+	keys    []string
 }
 
 // Empty reports whether no deadline is known.
@@ -69,10 +71,11 @@ func (l *Ledger) FieldsOf(db int, key string) iter.Seq2[string, *Deadline] {
 	return maps.All(l.entries[place{db, key}].fields)
 }
 
-// Tracks reports whether any of args is a key with a deadline.
-func (l *Ledger) Tracks(db int, args []string) bool {
-	for _, arg := range args[1:] {
-		if _, ok := l.entries[place{db, arg}]; ok {
+// Tracks reports whether a command names a key with a deadline.
+func (l *Ledger) Tracks(db int, c *command.Command, args []string) bool {
+	l.keys = c.AppendKeys(l.keys[:0], args)
+	for _, key := range l.keys {
+		if _, ok := l.entries[place{db, key}]; ok {
 			return true
 		}
 	}

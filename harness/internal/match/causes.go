@@ -237,10 +237,12 @@ func (j *judge) followCauses(check *result.Check) {
 		j.causes.doubt(keys, why)
 	}
 	for _, effect := range step.Command.AppendEffects(nil, j.calls[0].args, got) {
-		if effect.Op == command.Replace || effect.Op == command.Move {
+		switch effect.Op {
+		case command.Replace, command.Move:
 			delete(j.causes.keys, effect.Key)
-		} else if effect.Op == command.Flush {
+		case command.Flush:
 			j.causes.keys, j.causes.latest = nil, nil
+		default:
 		}
 	}
 }

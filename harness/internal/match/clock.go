@@ -153,7 +153,7 @@ func (j *judge) noteSightings(c *call) {
 		}
 		j.ledger.Forget(c.db, target)
 	}
-	if c.command.Lifetime != nil || !c.command.ReadOnly || j.steps[j.at].Want == nil || !j.ledger.Tracks(c.db, c.args) {
+	if c.command.Lifetime != nil || !c.command.ReadOnly || j.steps[j.at].Want == nil || !j.ledger.Tracks(c.db, c.command, c.args) {
 		return
 	}
 	for _, sighting := range lifetime.Sightings(c.command, c.args, *c.got) {

@@ -101,6 +101,7 @@ type judge struct {
 	freshAt  int // the first step on this server
 	brokenAt int // a line
 	calls    []call
+	printed  []byte
 
 	clock   lifetime.Clock
 	ledger  lifetime.Ledger
@@ -162,7 +163,11 @@ func (j *judge) judgeStep() {
 		j.explainSilence(check)
 		return
 	}
-	check.Got = reply.Format(step.PrintStyle(), seen.Replies...)
+	if j.printed = reply.AppendFormat(slices.Grow(j.printed[:0], len(check.Want)), step.PrintStyle(), seen.Replies); string(j.printed) == check.Want {
+		check.Got = check.Want // share it
+	} else {
+		check.Got = string(j.printed)
+	}
 	j.collectCalls()
 	switch {
 	case step.Filtered != "":

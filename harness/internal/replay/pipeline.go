@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
@@ -134,39 +135,57 @@ func itemAt(items []reply.Value, index int) *reply.Value {
 // longestLookBack keeps the search for dots from being quadratic in a long transaction.
 const longestLookBack = 100
 
-// flush sends the batch and reads its replies.
+// flush sends the batch, and reads every reply that is owed.
 func (p *player) flush() error {
+	if err := p.dispatch(); err != nil {
+		return err
+	}
+	return p.land()
+}
+
+// dispatch sends the batch and only then reads the replies to the one before,
+// so that the server works while we do.
+func (p *player) dispatch() error {
 	if len(p.batch) == 0 {
 		return nil
 	}
-	c, sent := p.batchConn, time.Since(p.start)
-	p.current = p.batch[0].call.Step
-	sendErr := c.send() // replies to what did get through are still worth reading
-	values := make([]reply.Value, len(p.batch))
-	for n := range p.batch {
-		next := &p.batch[n]
-		p.current = next.call.Step
+	sent := time.Since(p.start)
+	sendErr := p.batchConn.send()
+	if err := p.land(); err != nil {
+		return err
+	}
+	p.flight, p.batch, p.flightSent = p.batch, p.flight, sent
+	if sendErr != nil { // replies to what did get through are still worth reading
+		return cmp.Or(p.land(), sendErr)
+	}
+	return nil
+}
+
+// land reads the replies to the batch in flight.
+func (p *player) land() error {
+	values := make([]reply.Value, len(p.flight)) // one allocation for them all
+	for n := range p.flight {
+		p.current = p.flight[n].call.Step
 		seen := &p.seen[p.current]
-		first := seen.Replies == nil
-		v, err := p.receive(c, next, seen)
+		if seen.Replies == nil {
+			seen.Sent = p.flightSent
+		}
+		v, err := p.receive(p.batchConn, &p.flight[n], seen)
 		if err != nil {
 			return err
 		}
 		if values[n] = v; seen.Replies == nil {
-			seen.Replies = values[n : n+1 : n+1] // one allocation for the batch
+			seen.Replies = values[n : n+1 : n+1]
 		} else {
 			seen.Replies = append(seen.Replies, v)
 		}
-		if first {
-			seen.Sent = sent
-		}
 	}
 	received := time.Since(p.start)
-	for _, done := range p.batch {
-		p.seen[done.call.Step].Received = received
+	for i := range p.flight {
+		p.seen[p.flight[i].call.Step].Received = received
 	}
-	p.batch = p.batch[:0]
-	return sendErr
+	p.flight = p.flight[:0]
+	return nil
 }
 
 func (p *player) receive(c *conn, next *plan, seen *Observation) (reply.Value, error) {
@@ -189,7 +208,7 @@ func (p *player) receive(c *conn, next *plan, seen *Observation) (reply.Value, e
 		c.queued = append(c.queued, *next)
 		seen.details().Calls = append(seen.details().Calls, Call{Step: next.call.Step, Queued: true})
 		return v, nil
-	case sent.Name == "MULTI" && v.Kind == reply.Error && len(p.batch) == 1 && v.Text != "ERR MULTI calls can not be nested":
+	case sent.Name == "MULTI" && v.Kind == reply.Error && len(p.flight) == 1 && v.Text != "ERR MULTI calls can not be nested":
 		c.inMulti = false
 	case sent.Name == "EXEC" || sent.Name == "DISCARD" && v.Kind != reply.Error:
 		v = p.endTransaction(c, v, seen)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -54,7 +55,7 @@ func Run(ctx context.Context, pool *server.Pool, page *transcript.Page, options 
 
 type player struct {
 	Options
-	ctx    context.Context //nolint:containedctx // a player lives for one call
+	ctx    context.Context
 	pool   *server.Pool
 	steps  []transcript.Step
 	seen   []Observation
@@ -80,9 +81,10 @@ type lease struct {
 	open    []*conn
 	named   map[string]*conn
 	control *conn
-	// batch is what has been queued on batchConn and not yet answered.
-	batch     []plan
-	batchConn *conn
+	// batch is queued on batchConn, and flight was sent there and is not yet answered.
+	batch, flight []plan
+	batchConn     *conn
+	flightSent    time.Duration
 
 	// pausedBy is the line of a CLIENT PAUSE.
 	pausedBy int
@@ -147,7 +149,7 @@ func (p *player) guarded(action func() error) {
 	}
 	if err := action(); err != nil {
 		p.broken = true
-		for _, waiting := range p.batch {
+		for _, waiting := range slices.Concat(p.flight, p.batch) {
 			if seen := &p.seen[waiting.call.Step]; waiting.call.Step > p.current {
 				seen.end(Abandoned, "")
 			}
@@ -210,6 +212,9 @@ func (p *player) step(i int) error {
 	}
 	if !alone && len(p.batch) < batchLength && len(c.unsent) < batchBytes {
 		return nil
+	}
+	if !alone {
+		return p.dispatch()
 	}
 	if err := p.flush(); err != nil {
 		return err

@@ -160,7 +160,7 @@ func (p *player) catchUpWithPage(c *conn, i int, args []string) error {
 		return nil
 	case step.Command.MinIdle != nil:
 		return p.ageEntries(c, i, args)
-	case !p.ledger.Empty() && p.ledger.Tracks(c.db, args):
+	case (step.Command.ReadOnly || step.Command.IfMissing != "" || step.Command.Name == "SET") && !p.ledger.Empty() && p.ledger.Tracks(c.db, step.Command, args):
 		return p.expireAsShown(c, i, args)
 	}
 	return nil

@@ -19,8 +19,11 @@ const (
 
 // Format prints replies as redis-cli does, without the last line end.
 func Format(style Style, values ...Value) string {
-	var buffer [128]byte
-	out := buffer[:0]
+	return string(AppendFormat(nil, style, values))
+}
+
+// AppendFormat is Format into a buffer.
+func AppendFormat(out []byte, style Style, values []Value) []byte {
 	for i, v := range values {
 		if i > 0 {
 			out = append(out, '\n')
@@ -38,7 +41,7 @@ func Format(style Style, values ...Value) string {
 			out = appendTerminal(out, v, 0)
 		}
 	}
-	return string(out)
+	return out
 }
 
 const invalidatePrefix = "-> invalidate: "
@@ -107,7 +110,8 @@ func appendAggregate(out []byte, v Value, indent int) []byte {
 		if i > 0 {
 			out = appendSpaces(append(out, '\n'), indent)
 		}
-		number := strconv.Itoa(i + 1)
+		var digits [20]byte
+		number := strconv.AppendInt(digits[:0], int64(i+1), 10)
 		out = append(append(appendSpaces(out, width-len(number)), number...), mark, ' ')
 		out = appendTerminal(out, v.Items[i*stride], inner)
 		if v.Kind == Map {

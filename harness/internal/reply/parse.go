@@ -15,8 +15,8 @@ func Parse(lines []string) ([]Value, error) {
 // parse also reports whether the indentation settled the nesting. If it did
 // not, guide, the real replies, can.
 func parse(lines []string, guide []Value) (values []Value, settled bool, err error) {
-	p := parser{guide: guide}
-	for i := 0; i < len(lines); i++ {
+	p := parser{guide: guide, lines: len(lines)}
+	for i := range lines {
 		if err := p.line(lines[i]); err != nil {
 			return nil, false, err
 		}
@@ -29,6 +29,7 @@ type parser struct {
 	values []Value
 	open   []level // the aggregates that may take more items, outermost first
 	guide  []Value
+	lines  int
 	// afterDots is true between an elision and the next item.
 	afterDots            bool
 	indented, misaligned bool
@@ -126,7 +127,7 @@ func (p *parser) resume(l label) {
 	}
 	if l.number > at.label.number+1 {
 		p.elide()
-		at.position = int32(l.number) //nolint:gosec // at most maxLabelDigits digits
+		at.position = int32(l.number)
 	}
 	at.label = l
 }
@@ -181,6 +182,9 @@ func (p *parser) push(l label) {
 		}
 	}
 	next := level{Value: Value{Kind: l.kind}, label: l}
+	if len(p.open)+len(p.values) == 0 { // most replies are flat: an item a line
+		next.Items = make([]Value, 0, p.lines)
+	}
 	if index >= 0 && index < len(siblings) {
 		next.guide = siblings[index].Items
 		if next.guideLength = len(next.guide); l.kind == Map {

@@ -72,7 +72,7 @@ func (b *binarySource) close() error {
 func (b *binarySource) start(ctx context.Context, address string) (in *instance, err error) {
 	const attempts = 10
 	for range attempts {
-		port := ""
+		var port string
 		if address == "" {
 			port = freePort()
 		} else {

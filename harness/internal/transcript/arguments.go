@@ -36,7 +36,11 @@ func Split(line string) ([]string, bool) {
 }
 
 func splitLine(text string, rules splitRules) commandLine {
-	line := commandLine{text: text, args: make([]string, 0, min(strings.Count(text, " ")+1, 32))}
+	words := strings.Count(text, " ") + 1
+	if words > 32 && strings.ContainsAny(text, `"'`) { // the spaces may be inside one value
+		words = 32
+	}
+	line := commandLine{text: text, args: make([]string, 0, words)}
 	for rest := text; ; {
 		before := len(rest)
 		if rest = rest[spaceAt(rest):]; rest == "" {

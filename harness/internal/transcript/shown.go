@@ -33,7 +33,7 @@ func (b *blockReader) readReply(step *Step, noBreak, shapedOnly bool) {
 			step.Shown[i].Text = strings.ReplaceAll(step.Shown[i].Text, noBreakSpace, " ")
 		}
 	}
-	b.scratch = step.appendLines(b.scratch[:0])
+	b.scratch = step.appendLines(slices.Grow(b.scratch[:0], len(step.Shown)))
 	step.setWant(b.scratch)
 	if last := b.scratch[len(b.scratch)-1]; strings.ContainsAny(last, "#/") && step.PrintStyle() == reply.Terminal {
 		if stated, hinted := pauseIn(reply.Remark(last)); stated+hinted > 0 {
@@ -85,6 +85,10 @@ func (b *blockReader) endOfReply(step *Step, shapedOnly bool) int {
 			afterBlank = true
 			continue
 		}
+		if reply.IsItem(text) && !b.isProse() && !shapedOnly {
+			end, afterBlank, started = i+1, false, true
+			continue
+		}
 		if text = strings.TrimSpace(text); text[0] != '"' && text[0] != '(' && b.endsReply(step, i, text, afterBlank || started) {
 			break
 		}
@@ -122,7 +126,7 @@ func (b *blockReader) withoutAsides(lines []document.Line) []document.Line {
 		keep := false
 		switch {
 		case text == "":
-		case text[0] == '"' && !afterProse, text == "OK":
+		case !afterProse && (text[0] == '"' || text[0] >= '1' && text[0] <= '9' && reply.IsItem(text)), text == "OK", strings.HasPrefix(text, "(integer) "):
 			keep = true
 		case isAside(text):
 			b.noteAside(text)
@@ -225,7 +229,7 @@ func isClientNote(text string) bool {
 }
 
 // isStageDirection recognises a line such as "(the client is blocked)". A
-// misspelt "(emtpy array)" is not one: it must fail.
+// misspelling of "(empty array)" is not one: it must fail.
 func isStageDirection(text string) bool {
 	if !strings.HasPrefix(text, "(") || !strings.HasSuffix(text, ")") || reply.Recognize(text) > reply.Unshaped || strings.Count(text, ")") > 1 {
 		return false

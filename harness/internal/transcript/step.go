@@ -143,7 +143,19 @@ func (s *Step) Documented() string {
 	if len(s.Shown) == 1 {
 		return strings.TrimPrefix(s.Shown[0].Text, s.Indent)
 	}
-	return strings.Join(s.Lines(), "\n")
+	var text strings.Builder
+	size := 0
+	for i := range s.Shown {
+		size += len(s.Shown[i].Text) + 1
+	}
+	text.Grow(size)
+	for i := range s.Shown {
+		if i > 0 {
+			text.WriteByte('\n')
+		}
+		text.WriteString(strings.TrimPrefix(s.Shown[i].Text, s.Indent))
+	}
+	return text.String()
 }
 
 // PrintStyle is how redis-cli prints this step's replies.

@@ -25,7 +25,13 @@ func (r *reader) survey(b *document.Block) (s survey) {
 		return s
 	}
 	if r.format == document.Redis {
-		return survey{certain: true, shared: true, bare: true, prompts: len(b.Lines)/2 + 1}
+		s = survey{certain: true, shared: true, bare: true}
+		for i := range b.Lines {
+			if strings.Contains(b.Lines[i].Text, ">") {
+				s.prompts++
+			}
+		}
+		return s
 	}
 	best, foreign := noEvidence, false
 	for i := range b.Lines {

@@ -115,7 +115,7 @@ func (l *layout) addPlain(lines []sourceLine, found []harness.Transcript, comman
 }
 
 func escaped(text string) template.HTML {
-	return template.HTML(template.HTMLEscapeString(text)) //nolint:gosec // It was just escaped.
+	return template.HTML(template.HTMLEscapeString(text))
 }
 
 func decode(content []byte) string {

@@ -64,7 +64,7 @@ func highlight(tag, code string) template.HTML {
 		out.WriteString(`<span class="` + tokenClasses[group] + `">` + string(escaped(code[match[0]:match[1]])) + "</span>")
 		done = match[1]
 	}
-	return template.HTML(out.String()) + escaped(code[done:]) //nolint:gosec // Each piece was escaped.
+	return template.HTML(out.String()) + escaped(code[done:])
 }
 
 func codeBlock(tag, code string) template.HTML {

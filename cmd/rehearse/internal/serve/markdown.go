@@ -209,7 +209,7 @@ func (p *markdownPage) transcript(w util.BufWriter, lines []sourceLine) error {
 }
 
 func (p *markdownPage) endPart() {
-	p.parts = append(p.parts, part{HTML: template.HTML(p.out.String())}) //nolint:gosec // goldmark escapes the text.
+	p.parts = append(p.parts, part{HTML: template.HTML(p.out.String())})
 	p.out.Reset()
 }
 

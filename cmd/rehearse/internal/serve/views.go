@@ -28,7 +28,7 @@ func parseViews() views {
 func (v views) fragment(name string, data any) (template.HTML, error) {
 	var out strings.Builder
 	err := v.templates.ExecuteTemplate(&out, name, data)
-	return template.HTML(out.String()), err //nolint:gosec // html/template wrote it.
+	return template.HTML(out.String()), err
 }
 
 // A frame is what surrounds every page.
