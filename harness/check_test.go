@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"bytes"
 	"encoding/csv"
 	"fmt"
 	"os"
@@ -228,7 +229,7 @@ func TestEveryReplyOfTheLessonCanFail(t *testing.T) {
 }
 
 func TestOlderServersLackAndDoNotFail(t *testing.T) {
-	lesson := mustRead(t, "../transcripts/patterns-sessions-1.redis")
+	lesson := bytes.ReplaceAll(mustRead(t, "../transcripts/patterns-sessions-1.redis"), []byte("@require"), []byte("needs"))
 	for version, want := range map[string]struct{ verdicts, reason string }{
 		"7.4.7":        {"pppppppppppuuppppp", "HGETEX needs Redis 8.0; this is 7.4.7"},
 		"7.2.11":       {"ppppppppppuuuppppp", "HEXPIRE needs Redis 7.4; this is 7.2.11"},

@@ -12,13 +12,16 @@ jobs:
   test:
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    strategy:
+      matrix:
+        mode: ["", --race]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
       - uses: mamba-org/setup-micromamba@v2
-      - run: sudo --preserve-env env "PATH=$PATH" HOME=/root .ci/run
+      - run: sudo --preserve-env env "PATH=$PATH" HOME=/root .ci/run ${{ matrix.mode }}
 
   # The reusable action, on the pinned image itself.
   action:

@@ -53,9 +53,6 @@ nothing to check, 3 nothing is false but something is unverified.`,
 	return cmd
 }
 
-// defaultBaseline is where --write-baseline writes when no file is named.
-const defaultBaseline = "rehearse-baseline.json"
-
 func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	opts, err := f.options(cmd)
 	if err != nil {
@@ -65,7 +62,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 		f.baseline = opts.Config.Resolve(opts.Config.Baseline)
 	}
 	if f.writeBaseline && f.baseline == "" {
-		return fmt.Errorf("--write-baseline needs a file: add --baseline %s, or set baseline in %s", defaultBaseline, harness.ConfigName)
+		return fmt.Errorf("--write-baseline needs a file: add --baseline known.toml, or set baseline in %s", harness.ConfigName)
 	}
 	var known *harness.Baseline
 	if f.baseline != "" && !f.writeBaseline {

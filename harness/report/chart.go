@@ -147,7 +147,7 @@ func burstName(burst []result.Event) string {
 		}
 	}
 	if others > 0 {
-		best += " +" + itoa(others)
+		best += " …" // not a count, which would read as an argument
 	}
 	return best
 }

@@ -2,17 +2,8 @@ package replay
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
-	"os"
-	"slices"
-	"strconv"
-	"strings"
-	"syscall"
 	"time"
 
-	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/lifetime"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/server"
@@ -142,43 +133,6 @@ func (p *player) play(i int) error {
 	return nil
 }
 
-// guarded turns a failure into an observation. Nothing is ever sent again.
-func (p *player) guarded(action func() error) {
-	if p.broken {
-		return
-	}
-	if err := action(); err != nil {
-		p.broken = true
-		for _, waiting := range slices.Concat(p.flight, p.batch) {
-			if seen := &p.seen[waiting.call.Step]; waiting.call.Step > p.current {
-				seen.end(Abandoned, "")
-			}
-		}
-		for _, c := range p.open {
-			if c.blocked {
-				p.seen[c.latest].end(Abandoned, "")
-			}
-		}
-		p.seen[p.current].end(Broken, p.explain(err))
-	}
-}
-
-func (p *player) explain(err error) string {
-	switch {
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		why := fmt.Sprintf("no reply within the step limit of %v", p.StepTimeout)
-		if p.pausedBy > 0 {
-			why += fmt.Sprintf(": the CLIENT PAUSE on line %d holds the server", p.pausedBy)
-		} else if p.steps[p.current].Command.Group == "scripting" {
-			why += ": the script did not end"
-		}
-		return why
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
-		return "the connection was lost: the server stopped, or closed it"
-	}
-	return p.pool.Redact(err.Error())
-}
-
 func (p *player) step(i int) error {
 	step, seen := &p.steps[i], &p.seen[i]
 	if !step.Plain() {
@@ -232,94 +186,6 @@ func (p *player) barrier(i int) error {
 	return err
 }
 
-// prepare does what precedes an unusual step, and reports whether that was all of it.
-func (p *player) prepare(i int) (done bool, err error) {
-	step, seen := &p.steps[i], &p.seen[i]
-	for _, requirement := range step.Requires {
-		if needs := requirement.Lacking(p.pool.Info()); needs != "" {
-			seen.end(Skipped, "@require "+requirement.String())
-			seen.Needs = needs
-			return true, nil
-		}
-	}
-	if step.Wait+step.Pause > 0 || step.Action != transcript.Send {
-		if err := p.barrier(i); err != nil {
-			return true, err
-		}
-		if err := p.passTime(i); err != nil {
-			return true, err
-		}
-	}
-	switch {
-	case step.Skip != "":
-		seen.end(Skipped, step.Skip)
-	case step.Unrunnable != "":
-		seen.end(Refused, step.Unrunnable)
-	case step.Invalid:
-		seen.Replies = []reply.Value{{Kind: reply.Status, Text: transcript.InvalidArguments}}
-	case step.Action == transcript.Listen:
-		return true, p.listen(i)
-	case step.Action == transcript.Quit:
-		return true, p.hangUp(step.Conn)
-	case step.Action == transcript.Local:
-	default:
-		return false, nil
-	}
-	return true, nil
-}
-
-// admit returns the arguments to send, or nil if the step must not be sent.
-func (p *player) admit(i int) ([]string, error) {
-	step, seen := &p.steps[i], &p.seen[i]
-	args, c := step.Args, step.Command
-	if p.names != nil || p.ids.toActual != nil || strings.Contains(step.Text, "<@") {
-		if err := p.barrier(i); err != nil {
-			return nil, err
-		}
-		var missing string
-		if args, missing = p.substitute(step); missing != "" {
-			seen.end(Refused, missing+" is a placeholder that no earlier reply captured")
-			return nil, nil
-		}
-		seen.details().Args, c = args, command.Lookup(args) // a captured value may be the command's name
-	}
-	if c.Scope == command.KeysOnly && c.Outside == nil {
-		return args, nil
-	}
-	why := c.Refusal(args, p.server.Borrowed())
-	if c == command.Unknown && p.server.Borrowed() {
-		if exists, err := p.serverHas(i, args); err != nil {
-			return nil, err
-		} else if exists {
-			why = "rehearse does not know what this command does, so a server given by URL does not get it"
-		}
-	}
-	if why != "" {
-		seen.end(Refused, "not sent: "+why)
-		return nil, nil
-	}
-	if c.Scope == command.ServerWide && c != command.Unknown {
-		// The page may be about to set a password, which a new connection would need.
-		if _, err := p.controlAt(i); err != nil {
-			return nil, err
-		}
-	}
-	return args, nil
-}
-
-func (p *player) serverHas(i int, args []string) (bool, error) {
-	name := args[0]
-	if command.IsName(name) {
-		name += "|" + args[1]
-	}
-	control, err := p.controlAt(i)
-	if err != nil {
-		return false, err
-	}
-	info, err := control.askOne("COMMAND", "INFO", name)
-	return len(info.Items) != 1 || info.Items[0].Kind != reply.Nil, err
-}
-
 // controlConn is our own connection, for questions that the page must not see.
 func (p *player) controlConn() (c *conn, err error) {
 	if p.control == nil {
@@ -334,53 +200,4 @@ func (p *player) controlAt(i int) (*conn, error) {
 		return nil, err
 	}
 	return p.controlConn()
-}
-
-// follow keeps track of what an answered command changed.
-func (p *player) follow(c *conn, i int, args []string) {
-	step, replies := &p.steps[i], p.seen[i].Replies
-	if len(replies) == 0 {
-		return
-	}
-	last := replies[len(replies)-1]
-	if step.Command.Scope >= command.LeavesTrace && !IsUnknownCommand(last) {
-		p.dirty = true
-	}
-	if p.Bind != nil && namesValues(step) {
-		for name, value := range p.Bind(step, replies) {
-			if p.names == nil {
-				p.names = map[string]string{}
-			}
-			p.names[name] = value
-		}
-	}
-	if last.Kind != reply.Error && !last.IsStatus("QUEUED") {
-		p.changeState(c, step, args)
-	}
-	if step.Launch != nil && step.Launch.Once && !c.listening {
-		p.drop(c)
-	}
-}
-
-func (p *player) changeState(c *conn, step *transcript.Step, args []string) {
-	switch step.Command.Name {
-	case "SELECT":
-		c.db, _ = strconv.Atoi(args[1])
-	case "HELLO":
-		c.resp3 = len(args) > 1 && args[1] == "3" || len(args) == 1 && c.resp3
-	case "RESET":
-		c.db, c.resp3, c.inMulti, c.queued, c.listening, c.subscribed = 0, false, false, nil, false, false
-	case "MONITOR":
-		c.listening, c.subscribed = true, true
-	case "CLIENT PAUSE":
-		p.pausedBy = step.Line
-	case "QUIT":
-		p.drop(c)
-	}
-}
-
-// IsUnknownCommand reports whether v says that the server lacks the command.
-func IsUnknownCommand(v reply.Value) bool {
-	return v.Kind == reply.Error && (strings.HasPrefix(v.Text, "ERR unknown command") ||
-		strings.HasPrefix(v.Text, "ERR unknown subcommand") || strings.HasPrefix(v.Text, "ERR Unknown subcommand"))
 }

@@ -129,7 +129,7 @@ func cutCurlyQuoted(text string) (value, rest string, ok bool) {
 // isRemark decides whether rest, which follows args, is for the reader. The
 // same marks can be data, so it asks what the command still needs.
 func isRemark(args []string, rest string, wideGap bool) bool {
-	if rest[0] <= unicode.MaxASCII && strings.IndexByte("#/-<(=", rest[0]) < 0 {
+	if rest[0] <= unicode.MaxASCII && strings.IndexByte("#/-<(=;", rest[0]) < 0 {
 		return false
 	}
 	c := command.Lookup(args)
@@ -143,7 +143,7 @@ func isRemark(args []string, rest string, wideGap bool) bool {
 		return false
 	case slices.Contains([]string{"#", "##", "###", "//"}, word):
 		return true
-	case slices.Contains([]string{"--", "/*", "<-", "<--", "<---", "<=", "=>", "->", "-->", "←", "→"}, word):
+	case slices.Contains([]string{"--", ";", "/*", "<-", "<--", "<---", "<=", "=>", "->", "-->", "←", "→"}, word):
 		return after != "" && (c.Repeats == 0 || wideGap)
 	case rest[0] == '(':
 		return len(rest) > 2 && strings.HasSuffix(rest, ")") && !strings.ContainsAny(rest[1:], "(@") && (after != "" || c.Arity > 0)

@@ -98,7 +98,7 @@ func isCapitalised(word string) bool { return !isUpper(word) && word != strings.
 
 // isBareCommand reports whether a line with no prompt is a command, or a slip for one.
 func isBareCommand(text string) bool {
-	if first, _, _ := strings.Cut(text, " "); !isWord(first) || reply.Recognize(text) > reply.Unshaped {
+	if first, _, _ := strings.Cut(text, " "); !isWord(first) || reply.Recognize(text) > reply.Unshaped || isStageDirection(text) {
 		return false
 	}
 	line := splitLine(text, splitRules{remarks: true})

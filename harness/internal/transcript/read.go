@@ -1,9 +1,7 @@
 package transcript
 
 import (
-	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -158,46 +156,6 @@ func (r *reader) next() *Extras {
 	return r.pending
 }
 
-// notePause takes any passing of time that a remark tells of.
-func (r *reader) notePause(remark string) {
-	if stated, hinted := pauseIn(remark); stated > 0 || hinted > 0 {
-		next := r.next()
-		next.Pause, next.MayPause = min(next.Pause+stated, someTime), max(next.MayPause, hinted)
-	}
-}
-
-func (r *reader) noteAside(text string) {
-	r.notePause(text)
-	r.noteClient(text)
-}
-
-// noteClient follows a label such as "Client B:" or "# terminal 2" to that connection.
-func (r *reader) noteClient(text string) {
-	const longestLabel = 60
-	if len(text) > longestLabel || r.namedByDirective {
-		return
-	}
-	label := strings.TrimPrefix(strings.ToLower(strings.TrimLeft(text, "#/*-=([ \t")), "in ")
-	rest, ok := cutAnyPrefix(label, "client", "connection", "terminal", "客户端", "终端")
-	mark := strings.TrimLeft(rest, " #")
-	end := strings.IndexAny(mark+" ", " :：*)]-=(")
-	if after := strings.TrimLeft(mark[end:], " *-="); ok && isClientMark(mark[:end]) && (after == "" || strings.ContainsAny(after[:1], ":()]") || strings.HasPrefix(after, "：")) {
-		r.connName = mark[:end]
-	}
-}
-
-// noteProse reads the sentences just above a step. They may tell of time
-// passing, but too loosely to insist on it.
-func (r *reader) noteProse() {
-	const reach = 6
-	for _, l := range r.prose[max(0, len(r.prose)-reach):] {
-		if stated, hinted := pauseIn(l.Text); stated > 0 || hinted > 0 {
-			r.next().MayPause = max(r.next().MayPause, stated, hinted)
-		}
-	}
-	r.prose = nil
-}
-
 // newStep starts a step, and hands it what was waiting for one.
 func (r *reader) newStep(line int, p prompt) Step {
 	if r.timed() {
@@ -259,67 +217,6 @@ func (r *reader) count(line, commands int) error {
 		return document.Errorf(line, "the page sends more than the limit of %d commands", MaxCommands)
 	}
 	return nil
-}
-
-// setCommand takes a typed line as redis-cli would.
-func (s *Step) setCommand(line commandLine) error {
-	s.Text, s.Args = line.text, line.args
-	switch {
-	case len(line.text) > MaxCommandLength:
-		return document.Errorf(s.Line, "the command is longer than the limit of %d MiB", MaxCommandLength>>20)
-	case line.placeholder != "":
-		s.extras().Unrunnable = line.placeholder + " is a placeholder"
-	case line.invalid:
-		s.extras().Invalid = true
-	}
-	if len(s.Args) > 1 && s.Args[0] != "" && s.Args[0][0] <= '9' && isNumber(s.Args[0]) {
-		times, err := strconv.Atoi(s.Args[0])
-		if errors.Is(err, strconv.ErrRange) {
-			times = MaxRepeat + 1
-		}
-		if s.Args = s.Args[1:]; times == 0 {
-			s.extras().Invalid = true
-		}
-		if err := s.setRepeat(times); err != nil {
-			return err
-		}
-	}
-	if s.Command = command.Lookup(s.Args); len(s.Args) > 0 && (s.Command == command.Unknown || s.Command.Name == "QUIT") {
-		s.Action = clientAction(s.Args[0])
-	}
-	return nil
-}
-
-func (s *Step) setRepeat(times int) error {
-	if times > MaxRepeat {
-		return document.Errorf(s.Line, "the command repeats more than the limit of %d times", MaxRepeat)
-	}
-	if times > 1 {
-		s.extras().Repeat = times
-	}
-	return nil
-}
-
-// clientAction tells the commands that redis-cli keeps to itself.
-func clientAction(name string) Action {
-	switch strings.ToLower(name) {
-	case "quit", "exit", "connect":
-		return Quit
-	case "clear", "help", "?", "restart", ":set":
-		return Local
-	}
-	return Send
-}
-
-// Typed returns the step for a line typed at a live console.
-func Typed(line string) (Step, error) {
-	step := Step{Line: 1, Extras: noExtras}
-	err := step.setCommand(splitLine(strings.TrimSpace(line), splitRules{}))
-	if step.Unrunnable != "" { // what is typed live stands for itself
-		_, valid := Split(line)
-		step.Unrunnable, step.Invalid = "", !valid
-	}
-	return step, err
 }
 
 // StartsWithPrompt reports whether a document is a bare session: its first

@@ -1,0 +1,47 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"syscall"
+)
+
+// guarded turns a failure into an observation. Nothing is ever sent again.
+func (p *player) guarded(action func() error) {
+	if p.broken {
+		return
+	}
+	if err := action(); err != nil {
+		p.broken = true
+		for _, waiting := range slices.Concat(p.flight, p.batch) {
+			if seen := &p.seen[waiting.call.Step]; waiting.call.Step > p.current {
+				seen.end(Abandoned, "")
+			}
+		}
+		for _, c := range p.open {
+			if c.blocked {
+				p.seen[c.latest].end(Abandoned, "")
+			}
+		}
+		p.seen[p.current].end(Broken, p.explain(err))
+	}
+}
+
+func (p *player) explain(err error) string {
+	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		why := fmt.Sprintf("no reply within the step limit of %v", p.StepTimeout)
+		if p.pausedBy > 0 {
+			why += fmt.Sprintf(": the CLIENT PAUSE on line %d holds the server", p.pausedBy)
+		} else if p.steps[p.current].Command.Group == "scripting" {
+			why += ": the script did not end"
+		}
+		return why
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
+		return "the connection was lost: the server stopped, or closed it"
+	}
+	return p.pool.Redact(err.Error())
+}

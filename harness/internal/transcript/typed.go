@@ -1,0 +1,71 @@
+package transcript
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/document"
+)
+
+// Typed returns the step for a line typed at a live console.
+func Typed(line string) (Step, error) {
+	step := Step{Line: 1, Extras: noExtras}
+	err := step.setCommand(splitLine(strings.TrimSpace(line), splitRules{}))
+	if step.Unrunnable != "" { // what is typed live stands for itself
+		_, valid := Split(line)
+		step.Unrunnable, step.Invalid = "", !valid
+	}
+	return step, err
+}
+
+// setCommand takes a typed line as redis-cli would.
+func (s *Step) setCommand(line commandLine) error {
+	s.Text, s.Args = line.text, line.args
+	switch {
+	case len(line.text) > MaxCommandLength:
+		return document.Errorf(s.Line, "the command is longer than the limit of %d MiB", MaxCommandLength>>20)
+	case line.placeholder != "":
+		s.extras().Unrunnable = line.placeholder + " is a placeholder"
+	case line.invalid:
+		s.extras().Invalid = true
+	}
+	if len(s.Args) > 1 && s.Args[0] != "" && s.Args[0][0] <= '9' && isNumber(s.Args[0]) {
+		times, err := strconv.Atoi(s.Args[0])
+		if errors.Is(err, strconv.ErrRange) {
+			times = MaxRepeat + 1
+		}
+		if s.Args = s.Args[1:]; times == 0 {
+			s.extras().Invalid = true
+		}
+		if err := s.setRepeat(times); err != nil {
+			return err
+		}
+	}
+	if s.Command = command.Lookup(s.Args); len(s.Args) > 0 && (s.Command == command.Unknown || s.Command.Name == "QUIT") {
+		s.Action = clientAction(s.Args[0])
+	}
+	return nil
+}
+
+func (s *Step) setRepeat(times int) error {
+	if times > MaxRepeat {
+		return document.Errorf(s.Line, "the command repeats more than the limit of %d times", MaxRepeat)
+	}
+	if times > 1 {
+		s.extras().Repeat = times
+	}
+	return nil
+}
+
+// clientAction tells the commands that redis-cli keeps to itself.
+func clientAction(name string) Action {
+	switch strings.ToLower(name) {
+	case "quit", "exit", "connect":
+		return Quit
+	case "clear", "help", "?", "restart", ":set":
+		return Local
+	}
+	return Send
+}
