@@ -256,6 +256,8 @@ func TestBadInputNamesItsLine(t *testing.T) {
 		"\n> 100001 INCR n":                                  "a.redis:2: the command repeats more than the limit",
 		strings.Repeat("> 100000 PING\n", 21):                "a.redis:21: the page sends more than the limit",
 		"> SET k " + strings.Repeat("x", 16<<20):             "a.redis:1: the command is longer than the limit",
+		strings.Repeat("\n", 4_000_001):                      "a.redis:4000001: the file is longer than the limit",
+		strings.Repeat("x", 65<<20):                          "a.redis: the file is larger than the limit of 64 MiB",
 		"> PING\n\x00":                                       "a.redis:2: a NUL byte",
 		"> PING\n" + strings.Repeat("1) ", 5000) + "\"x\"\n": "items nest more than 128 deep",
 	} {
@@ -284,4 +286,16 @@ func FuzzCheck(f *testing.F) {
 			t.Fatalf("not every step has a verdict: %v", err)
 		}
 	})
+}
+
+func TestMarkdownNestedPastTheLimitIsRefused(t *testing.T) {
+	var lists strings.Builder
+	for depth := range 3000 {
+		lists.WriteString(strings.Repeat("  ", depth) + "- item\n")
+	}
+	for _, content := range []string{lists.String(), strings.Repeat(">", 100_000) + " x"} {
+		if _, err := Transcripts("a.md", []byte(content)); err == nil || !strings.Contains(err.Error(), "nest more than 100 deep") {
+			t.Errorf("%.20q: %v", content, err)
+		}
+	}
 }

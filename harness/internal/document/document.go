@@ -15,6 +15,7 @@ import (
 // The limits on input, far above any real document.
 const (
 	MaxFileSize = 64 << 20
+	MaxLines    = 4_000_000
 	// MaxNesting is how deeply quotes and lists may nest.
 	MaxNesting = 100
 )
@@ -144,6 +145,9 @@ func Parse(format Format, raw []byte) (*Document, error) {
 	s := scanner{source: d.source, coloured: strings.Contains(d.source, "\x1b[")}
 	if !strings.Contains(s.source, "\n") {
 		s.source = strings.ReplaceAll(s.source, "\r", "\n")
+	}
+	if strings.Count(s.source, "\n") > MaxLines {
+		return nil, Errorf(MaxLines+1, "the file is longer than the limit of %d lines", MaxLines)
 	}
 	switch format {
 	case Redis:

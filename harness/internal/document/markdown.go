@@ -97,7 +97,9 @@ func nestsTooDeeply(l Line) bool {
 		return false
 	}
 	markers := l.Text[:len(l.Text)-len(strings.TrimLeft(l.Text, "> \t-*+0123456789.)"))]
-	return strings.Count(markers, ">") > MaxNesting || len(markers) < len(l.Text) && len(strings.Fields(markers)) > 2*MaxNesting
+	const widestLevel = 4
+	indentedItem := indentOf(l) > widestLevel*MaxNesting && strings.ContainsAny(markers, "-*+.") && strings.HasSuffix(markers, " ")
+	return indentedItem || strings.Count(markers, ">") > MaxNesting || len(markers) < len(l.Text) && len(strings.Fields(markers)) > 2*MaxNesting
 }
 
 // shortcodeFence is no longer than the shortest tag that it replaces.

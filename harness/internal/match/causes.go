@@ -59,7 +59,7 @@ func (j *judge) noteMissing(check *result.Check) {
 	}
 	meant := step.Command
 	if meant == command.Unknown && len(step.Args) > 0 {
-		if near := command.Lookup(strings.Fields(command.Nearest(step.Args))); near.Group != "" {
+		if near := command.Lookup(strings.Fields(j.nearest())); near.Group != "" {
 			meant = near
 		}
 	}

@@ -61,7 +61,7 @@ func (j *judge) explainMismatch(check *result.Check) {
 		check.Reason = "redis-cli rejects this line: a quote is not closed, or is not followed by a space"
 	case problem != nil && replay.IsUnknownCommand(*problem) && failsOutright && !showsUnknown(step.Want):
 		check.Reason = "Redis has no such command"
-		if near := command.Nearest(step.Args); near != "" && step.Command == command.Unknown {
+		if near := j.nearest(); near != "" && step.Command == command.Unknown {
 			check.Reason += "; did you mean " + near + "?"
 		}
 	case step.Want == nil:
@@ -122,4 +122,19 @@ func (j *judge) fix(failsOutright bool, problem *reply.Value) Fix {
 	}
 	replaceTwin(replies, fix.Replies, j.corrections)
 	return fix
+}
+
+// nearest returns the command that this step most likely misspells, or "".
+func (j *judge) nearest() string {
+	args := j.steps[j.at].Args
+	typo := args[0]
+	if command.IsName(typo) && len(args) > 1 {
+		typo += " " + args[1]
+	}
+	near, known := j.meant[typo]
+	if !known {
+		near = command.Nearest(args)
+		j.meant[typo] = near
+	}
+	return near
 }

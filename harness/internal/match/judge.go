@@ -48,7 +48,7 @@ func Judge(page *transcript.Page, seen []replay.Observation, options Options) Ju
 	j := judge{
 		Options: options, steps: page.Steps, seen: seen, strict: page.Strict, comparer: comparer{nowMS: options.Now.UnixMilli()},
 		checks: make([]result.Check, len(seen)), movedMS: make([]int64, len(seen)),
-		fixes: map[int]Fix{}, readings: map[int][]reply.Value{}, walks: map[string]walk{},
+		fixes: map[int]Fix{}, readings: map[int][]reply.Value{}, walks: map[string]walk{}, meant: map[string]string{},
 	}
 	for j.at = range j.steps {
 		j.advance()
@@ -89,7 +89,9 @@ type judge struct {
 	trialWalks  []namedWalk
 	trialShown  []shownDeadline
 
-	causes  causes
+	causes causes
+	// meant remembers the nearest name to each typo, which is slow to find.
+	meant   map[string]string
 	history history
 	audit
 }

@@ -107,7 +107,7 @@ func (j *judge) newerThanServer(problem reply.Value) (reason, needs string) {
 			return needsRedis(c.Name, c.Since)
 		case c != command.Unknown:
 			return "this server has no " + c.Name, c.Name
-		case strings.Contains(strings.Trim(step.Args[0], "."), ".") && command.Nearest(step.Args) == "":
+		case strings.Contains(strings.Trim(step.Args[0], "."), ".") && j.nearest() == "":
 			return strings.ToUpper(step.Args[0]) + " needs a module that this server lacks", "a module"
 		}
 		return "", ""

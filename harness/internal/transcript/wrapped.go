@@ -69,13 +69,16 @@ func isSharedCommand(p prompt) bool {
 
 func (b *blockReader) joinBackslashes(text string) string {
 	var joined strings.Builder
+	var open byte // the quote that is open, if any
 	for strings.HasSuffix(text, `\`) && b.continues() && !isBlankOrReply(b.line().Text) {
-		joined.WriteString(text[:len(text)-1])
+		text = text[:len(text)-1]
+		joined.WriteString(text)
+		open = quoteOpenAfter(open, text)
 		next := b.line().Text
 		// Within quotes the break falls inside a word; elsewhere indentation parts two.
-		if text = strings.TrimSpace(next); trimIndent(next) != next && !strings.HasSuffix(joined.String(), " ") && !isOpen(&joined) {
+		if text = strings.TrimSpace(next); open == 0 && trimIndent(next) != next && !strings.HasSuffix(joined.String(), " ") {
 			joined.WriteByte(' ')
-		} else if isOpen(&joined) && strings.HasPrefix(text, "x") && len(text) > 2 && strings.Trim(text[1:3], "0123456789abcdef") == "" {
+		} else if open == '"' && len(text) > 2 && text[0] == 'x' && strings.Trim(text[1:3], "0123456789abcdef") == "" {
 			joined.WriteByte('\\') // the backslash began an escape
 		}
 		b.at++
@@ -83,10 +86,18 @@ func (b *blockReader) joinBackslashes(text string) string {
 	return joined.String() + text
 }
 
-// isOpen reports whether a quote is open. It gives up on a very long command,
-// which it would otherwise split again for every line.
-func isOpen(joined *strings.Builder) bool {
-	return joined.Len() < longestShellLine && splitLine(joined.String(), splitRules{}).unclosed
+func quoteOpenAfter(open byte, text string) byte {
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case open != 0 && c == '\\':
+			i++
+		case c == open:
+			open = 0
+		case open == 0 && (c == '"' || c == '\''):
+			open = c
+		}
+	}
+	return open
 }
 
 func isBlankOrReply(line string) bool {
