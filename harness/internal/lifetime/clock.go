@@ -6,6 +6,11 @@ type Clock struct {
 	least, most []int64
 }
 
+// NewClock returns a clock with room for that many steps.
+func NewClock(steps int) Clock {
+	return Clock{least: make([]int64, 0, steps), most: make([]int64, 0, steps)}
+}
+
 // Advance adds the next step: at least stated passes before it, and at most
 // that plus slack.
 func (c *Clock) Advance(stated, slack int64) {

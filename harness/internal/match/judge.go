@@ -47,7 +47,7 @@ type Fix struct {
 func Judge(page *transcript.Page, seen []replay.Observation, options Options) Judgement {
 	j := judge{
 		Options: options, steps: page.Steps, seen: seen, strict: page.Strict, comparer: comparer{nowMS: options.Now.UnixMilli()},
-		checks: make([]result.Check, len(seen)), movedMS: make([]int64, len(seen)),
+		clock: lifetime.NewClock(len(seen)), checks: make([]result.Check, len(seen)), movedMS: make([]int64, len(seen)),
 		fixes: map[int]Fix{}, readings: map[int][]reply.Value{}, walks: map[string]walk{}, meant: map[string]string{},
 	}
 	for j.at = range j.steps {

@@ -147,7 +147,7 @@ func CutPlaceholder(text string) (name, rest string, ok bool) {
 // with words beside them.
 func IsElision(line string) bool {
 	line = strings.TrimSpace(line)
-	if line == "" || line[0] == '"' {
+	if line == "" || line[0] == '"' || line == "OK" || strings.HasPrefix(line, "(integer)") {
 		return false
 	}
 	inner := strings.Trim(line, "[]()<>{} ")

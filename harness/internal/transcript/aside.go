@@ -36,10 +36,13 @@ func isClientNote(text string) bool {
 // isStageDirection recognises "[wait 5 seconds]" or "(the client is blocked)". A
 // misspelling of "(empty array)" is not one: it must fail.
 func isStageDirection(text string) bool {
-	if stated, _ := pauseIn(text); stated > 0 && reply.Recognize(text) == reply.Unshaped && !reply.IsItem(text) && !reply.IsElision(text) {
+	if reply.Recognize(text) > reply.Unshaped || reply.IsItem(text) {
+		return false
+	}
+	if stated, _ := pauseIn(text); stated > 0 && !reply.IsElision(text) {
 		return true
 	}
-	if !strings.HasPrefix(text, "(") || !strings.HasSuffix(text, ")") || reply.Recognize(text) > reply.Unshaped || strings.Count(text, ")") > 1 {
+	if !strings.HasPrefix(text, "(") || !strings.HasSuffix(text, ")") || strings.Count(text, ")") > 1 {
 		return false
 	}
 	if stated, hinted := pauseIn(text); stated+hinted > 0 || strings.Contains(text, "block") {
