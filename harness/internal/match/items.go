@@ -1,7 +1,9 @@
 package match
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/reply"
@@ -96,7 +98,7 @@ func groupsOf(want *reply.Value, size, count int) (groups [][]reply.Value, ok bo
 func (c *comparer) unordered(want, got *reply.Value, size int, shape *command.Shape) bool {
 	groups, ok := groupsOf(want, size, len(got.Items))
 	if !ok || len(got.Items)%size != 0 {
-		return false
+		return c.reject(fmt.Sprintf("order does not matter here, but the actual reply has %d items", len(got.Items)))
 	}
 	byName := make(map[string][]int, len(got.Items)/size)
 	for at := len(got.Items) - size; at >= 0; at -= size {
@@ -136,7 +138,8 @@ func (c *comparer) unordered(want, got *reply.Value, size int, shape *command.Sh
 			at += size
 		}
 		if at == len(got.Items) {
-			return false
+			shown := strings.ReplaceAll(reply.Format(reply.Terminal, group...), "\n", " ")
+			return c.reject(fmt.Sprintf("order does not matter here, but the actual reply has no %.80s", shown))
 		}
 	}
 	return true
