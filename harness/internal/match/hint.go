@@ -85,7 +85,7 @@ func plainSpelling(text string) string {
 
 // hint returns the likely cause of a failure, where one can be known.
 func (j *judge) hint(problem *reply.Value) string {
-	for _, guess := range []func(*reply.Value) string{j.hintInvisible, j.hintPastDate, j.hintOldWording, j.hintMissingKey, j.hintForm} {
+	for _, guess := range []func(*reply.Value) string{j.hintInvisible, j.hintRemark, j.hintPastDate, j.hintOldWording, j.hintMissingKey, j.hintForm} {
 		if hint := guess(problem); hint != "" {
 			return hint
 		}
@@ -107,6 +107,17 @@ func (j *judge) hintInvisible(*reply.Value) string {
 		}
 		if r := []rune(place.text[at:min(at+4, len(place.text))])[0]; i == 0 || strings.ContainsRune(where[1].text, r) != strings.ContainsRune(where[2].text, r) {
 			return fmt.Sprintf("%s holds an invisible character, %U", place.name, r)
+		}
+	}
+	return ""
+}
+
+// hintRemark names a word that could be a value or a remark, and was taken for a value.
+func (j *judge) hintRemark(*reply.Value) string {
+	step := &j.steps[j.at]
+	for _, arg := range step.Args[min(len(step.Args), max(step.Command.Arity, -step.Command.Arity)):] {
+		if len(arg) > 1 && arg[0] == '#' && unicode.IsLetter(rune(arg[1])) && strings.Contains(step.Text, " "+arg) {
+			return fmt.Sprintf("%s was sent as a value; if it starts a remark, put a space after the #", arg)
 		}
 	}
 	return ""
@@ -159,6 +170,9 @@ func (j *judge) hintMissingKey(problem *reply.Value) string {
 	got := *c.got
 	empty := got.Kind == reply.Nil || got.Text == "0" || got.Text == "-2" || got.Text == "none" || got.IsAggregate() && len(got.Items) == 0 ||
 		len(got.Items) > 0 && got.Items[0].Kind == reply.Nil || problem != nil && (strings.Contains(problem.Text, "no such key") || strings.Contains(problem.Text, "NOGROUP"))
+	if shown := step.Want[0]; shown.Kind == reply.Nil || shown.IsAggregate() && len(shown.Items) == 0 { // the page knows that it is missing
+		return ""
+	}
 	for _, key := range step.Command.Keys(step.Args) {
 		if !empty || j.pastOf().wroteBefore(j.at)(key) {
 			continue
