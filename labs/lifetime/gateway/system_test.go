@@ -1,19 +1,15 @@
 package gateway_test
 
 import (
-	"context"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
-	"testing/fstest"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/rehearse/rehearse/harness"
-	"github.com/rehearse/rehearse/harness/course"
-	"github.com/rehearse/rehearse/harness/lab"
+	"github.com/rehearse/rehearse/harness/harnesstest"
 	"github.com/rehearse/rehearse/labs/lifetime/gateway"
 	"github.com/rehearse/rehearse/labs/lifetime/internal/browser"
 )
@@ -28,7 +24,7 @@ type site struct {
 
 func start(t *testing.T, config gateway.Config) site {
 	t.Helper()
-	options, err := redis.ParseURL(redisURL(t))
+	options, err := redis.ParseURL(harnesstest.URL(t))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -231,18 +227,4 @@ func TestStartRefusesBadOptions(t *testing.T) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
-}
-
-// redisURL holds a clean server until the test ends.
-func redisURL(t *testing.T) string {
-	t.Helper()
-	session, err := harness.Open(t.Context(), "", harness.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = session.Close() })
-	url := make(chan string)
-	go session.RunLab(t.Context(), &course.Course{FS: fstest.MapFS{}}, course.Lab{Golden: "none", Timeout: course.Timeout{Duration: time.Hour},
-		Func: func(ctx context.Context, l *lab.T) error { url <- l.RedisURL(); <-ctx.Done(); return nil }}, harness.LabOptions{})
-	return <-url
 }

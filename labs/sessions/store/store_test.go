@@ -1,7 +1,6 @@
 package store_test
 
 import (
-	"context"
 	"errors"
 	"maps"
 	"os"
@@ -9,14 +8,11 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"testing/fstest"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rehearse/rehearse/harness"
-	"github.com/rehearse/rehearse/harness/course"
-	"github.com/rehearse/rehearse/harness/lab"
 	"github.com/rehearse/rehearse/labs/sessions/store"
 )
 
@@ -31,18 +27,12 @@ func connect(t *testing.T, spec string) *redis.Client {
 	}
 	t.Cleanup(func() { session.Close() })
 
-	// A lab holds its server until the test's context ends.
-	urls := make(chan string)
-	holder := course.Lab{Golden: "none", Timeout: course.Timeout{Duration: time.Hour}, Func: func(ctx context.Context, l *lab.T) error {
-		urls <- l.RedisURL()
-		<-ctx.Done()
-		return nil
-	}}
-	go func() {
-		defer close(urls)
-		session.RunLab(t.Context(), &course.Course{FS: fstest.MapFS{}}, holder, harness.LabOptions{})
-	}()
-	client := redis.NewClient(must(redis.ParseURL(<-urls)))
+	console, err := session.Console(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(console.Close)
+	client := redis.NewClient(must(redis.ParseURL(console.URL())))
 	t.Cleanup(func() { client.Close() })
 	return client
 }
