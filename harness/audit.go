@@ -58,9 +58,13 @@ func (s *Session) auditPage(ctx context.Context, p *page) result.Case {
 }
 
 // looseStreamIDs finds the generated ids that nothing on the page pins down. The
-// server is steered to a documented id, so only another replay can tell. All
-// are moved a millisecond at once; those that the page shows again then fail.
+// server is steered to a documented id, so only another replay can tell: those
+// that the page shows once are all moved a millisecond, and tried together.
 func (s *Session) looseStreamIDs(ctx context.Context, p *page, t trial) (loose []match.Weakness) {
+	generatesID := func(step transcript.Step) bool { return step.Command.GeneratedID(step.Args) > 0 }
+	if !slices.ContainsFunc(p.Steps, generatesID) {
+		return nil
+	}
 	shown := map[string]int{}
 	for _, step := range p.Steps {
 		for v := range new(reply.List(step.Want...)).Walk() {
@@ -73,7 +77,7 @@ func (s *Session) looseStreamIDs(ctx context.Context, p *page, t trial) (loose [
 	altered := *p
 	altered.Page = &transcript.Page{Steps: slices.Clone(p.Steps), Strict: p.Strict}
 	for i, step := range p.Steps {
-		if len(step.Want) != 1 || step.Command.GeneratedID(step.Args) == 0 || t.Checks[i].Status != result.Pass || shown[step.Want[0].Text] > 1 {
+		if len(step.Want) != 1 || !generatesID(step) || t.Checks[i].Status != result.Pass || shown[step.Want[0].Text] > 1 {
 			continue
 		}
 		if id, ok := replay.ParseStreamID(step.Want[0].Text); ok {

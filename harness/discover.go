@@ -11,11 +11,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/rehearse/rehearse/harness/course"
 	"github.com/rehearse/rehearse/harness/internal/document"
 )
-
-// courseManifest marks a folder as a course.
-const courseManifest = "course.toml"
 
 // Discover lists the documents and the course folders at or under paths. No
 // paths means those in the configuration, else the current folder. A file that
@@ -94,7 +92,7 @@ func (w *walker) add(path string) error {
 		return fmt.Errorf("%s: no such file or folder", path)
 	case err != nil:
 		return err
-	case filepath.Base(path) == courseManifest:
+	case filepath.Base(path) == course.ManifestName:
 		return w.walk(filepath.Dir(path))
 	case info.IsDir():
 		return w.walk(path)
@@ -116,7 +114,7 @@ func (w *walker) walk(folder string) error {
 			if !w.config.skipsFolder(path) {
 				err = w.walk(path)
 			}
-		case entry.Name() == courseManifest && !w.config.excludes(path):
+		case entry.Name() == course.ManifestName && !w.config.excludes(path):
 			w.keep(&w.courses, folder)
 		case isDocument && isFile(entry, path) && !strings.HasPrefix(entry.Name(), ".") && !w.config.excludes(path):
 			w.keep(&w.documents, path)

@@ -193,7 +193,7 @@ func (s *Session) checkPage(ctx context.Context, p *page) result.Case {
 	start, options := time.Now(), s.opts.Config.replayOptions(p.name)
 	t, err := s.try(ctx, p, options, false)
 	if err == nil && !options.IsolateBlocks && mayAssumeEmptyBlocks(p, t) {
-		s.offerIsolation(ctx, p, t)
+		s.offerIsolation(ctx, p, t, options)
 	}
 	return s.caseOf(p, t, err, start)
 }
@@ -211,8 +211,7 @@ func (p *page) waits() bool {
 	return slices.ContainsFunc(p.Steps, func(step transcript.Step) bool { return step.Wait > 0 })
 }
 
-func (s *Session) offerIsolation(ctx context.Context, p *page, t trial) {
-	options := s.opts.Config.replayOptions(p.name)
+func (s *Session) offerIsolation(ctx context.Context, p *page, t trial, options replay.Options) {
 	options.IsolateBlocks = true
 	isolated, err := s.try(ctx, p, options, false)
 	if err != nil || isolated.Broken || slices.ContainsFunc(isolated.Checks, isFail) {

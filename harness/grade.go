@@ -27,10 +27,7 @@ func (s *Session) Grade(ctx context.Context, c *course.Course, e course.Exercise
 		return result.Case{Checks: []result.Check{}, Error: err.Error()}
 	}
 	runner := func(extension string) []string { return s.runnerFor(usualLanguage(extension)) }
-	submission := grade.Submission{Dir: dir, Judge: checks, Runner: runner, Log: s.opts.Log}
-	if submission.Log == nil {
-		submission.Log = func(string) {}
-	}
+	submission := grade.Submission{Dir: dir, Judge: checks, Runner: runner, Log: s.opts.log}
 	if limit := s.opts.Config.StepTimeout; limit != nil {
 		submission.CallLimit = limit.Duration
 	}

@@ -25,11 +25,7 @@ func (s *Session) postgresFor(ctx context.Context) (url string, release func(), 
 	if named == "" && s.Server().Kind != "container" {
 		return "", nil, fmt.Errorf("%w: set %s, or postgres in %s, to a postgres:// URL or an image", errNoPostgres, postgresVariable, ConfigName)
 	}
-	log := s.opts.Log
-	if log == nil {
-		log = func(string) {}
-	}
-	db, err := postgres.Open(ctx, cmp.Or(named, postgres.DefaultImage), log)
+	db, err := postgres.Open(ctx, cmp.Or(named, postgres.DefaultImage), s.opts.log)
 	if err != nil {
 		if ctx.Err() == nil && (named == "" || errors.Is(err, engine.ErrNone)) {
 			err = fmt.Errorf("%w: %w", errNoPostgres, err)
@@ -38,7 +34,7 @@ func (s *Session) postgresFor(ctx context.Context) (url string, release func(), 
 	}
 	return db.URL, func() {
 		if err := db.Close(); err != nil {
-			log(err.Error())
+			s.opts.log(err.Error())
 		}
 	}, nil
 }

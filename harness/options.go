@@ -38,3 +38,9 @@ type Options struct {
 	// Progress is told of each finished case, from one goroutine at a time.
 	Progress func(done, total int, finished result.Case)
 }
+
+func (o Options) log(message string) {
+	if o.Log != nil {
+		o.Log(message)
+	}
+}

@@ -2,7 +2,6 @@ package harness
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -104,7 +103,10 @@ func (p *plan) addStdin(opts Options, bareCommands bool) error {
 	if err != nil {
 		return fmt.Errorf("standard input: %w", err)
 	}
-	name := cmp.Or(opts.StdinName, "stdin"+sniffExtension(content))
+	name := opts.StdinName
+	if name == "" {
+		name = "stdin" + sniffExtension(content)
+	}
 	p.pages = append(p.pages, readPage(name, content, transcript.Options{Include: includeBeside(name), BareCommands: bareCommands}))
 	return nil
 }
@@ -149,10 +151,13 @@ func (p *plan) addBuiltIn(c *course.Course, opts Options) error {
 				return err
 			}
 			content, err := fs.ReadFile(fsys, file)
-			if found := readPage(name, content, transcript.Options{Include: includeWithin(fsys, file)}); wanted(content) && len(found.Steps) > 0 {
+			if err != nil || !wanted(content) {
+				return err
+			}
+			if found := readPage(name, content, transcript.Options{Include: includeWithin(fsys, file)}); len(found.Steps) > 0 {
 				p.pages = append(p.pages, found)
 			}
-			return err
+			return nil
 		})
 	}
 	if err := add(c.FS, c.Dir, func([]byte) bool { return true }); err != nil || opts.Transcripts == nil {

@@ -71,8 +71,7 @@ func varyingReplies() []entry {
 	info := tuple(nil, nil, set, nil, nil, nil, set, set, nil)
 	commandInfo := tuple(append(info.Tuple[:9:9], unordered(info))...)
 	commandDocs := pairs(pairs(nil, named{"subcommands": pairs(nil, nil)}), nil)
-	pending := each(tuple(nil, nil, count))
-	claimed := each(tuple(nil, nil, count))
+	idling := each(tuple(nil, nil, count)) // entries whose third item is an idle time
 	consumer := pairs(nil, named{"seen-time": millis, "active-time": sameKind, "pending": each(tuple(nil, millis))})
 	group := pairs(nil, named{"pending": each(tuple(nil, nil, sameKind)), "consumers": each(consumer)})
 	module := pairs(anything, named{"name": text, "ver": count})
@@ -129,8 +128,8 @@ func varyingReplies() []entry {
 		{"CLIENT INFO", shape(lines(ClientText, "name", "db", "user", "resp", "sub", "psub", "multi", "cmd"))},
 		{"CLIENT LIST", shape(lines(ClientText))},
 
-		{"XPENDING", shapeBy(func(args []string) *Shape { return shapeUnless(len(args) == 3, pending) })},
-		{"XREADGROUP", shapeIf("CLAIM", each(&Shape{Tuple: []*Shape{nil, claimed}, Item: claimed}), nil)},
+		{"XPENDING", shapeBy(func(args []string) *Shape { return shapeUnless(len(args) == 3, idling) })},
+		{"XREADGROUP", shapeIf("CLAIM", each(&Shape{Tuple: []*Shape{nil, idling}, Item: idling}), nil)},
 		{"XINFO CONSUMERS", shape(each(pairs(nil, named{"idle": count, "inactive": count})))},
 		{"XINFO STREAM", shapeIf("FULL",
 			pairs(nil, named{"radix-tree-keys": count, "radix-tree-nodes": count, "groups": each(group)}),

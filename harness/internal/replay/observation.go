@@ -94,6 +94,3 @@ func (o *Observation) details() *Details {
 func (o *Observation) end(outcome Outcome, why string) {
 	o.details().Outcome, o.details().Why = outcome, why
 }
-
-// Plain reports whether the step was simply sent and answered.
-func (o *Observation) Plain() bool { return o.Details == noDetails }

@@ -59,7 +59,7 @@ func (b *blockReader) promptAt(at int) prompt {
 	case noPrompt:
 		if !b.isProse() && strings.Contains(text, "-cli") && isInvocation(text) {
 			typed := trimIndent(text)
-			return prompt{kind: shellPrompt, indent: text[:len(text)-len(typed)], typed: typed, conn: promptless}
+			return prompt{kind: shellPrompt, indent: text[:len(text)-len(typed)], typed: typed, implied: true}
 		}
 	case sharedPrompt:
 		first, _, _ := strings.Cut(p.typed, " ")
@@ -83,9 +83,6 @@ func (b *blockReader) promptAt(at int) prompt {
 	}
 	return p
 }
-
-// promptless stands for the connection of a shell line that shows no prompt.
-const promptless = "\x00"
 
 func firstWord(text string) string {
 	word, _, _ := strings.Cut(text, " ")
@@ -140,7 +137,7 @@ func (b *blockReader) readOther() error {
 	case b.listens && reply.Recognize(text) > reply.Unshaped:
 		return b.readArrivals(prompt{indent: indent}, b.at-1)
 	case b.survey.bare && !b.foreign && isBareCommand(text):
-		return b.readStep(prompt{indent: indent, typed: strings.TrimSpace(text), conn: promptless})
+		return b.readStep(prompt{indent: indent, typed: strings.TrimSpace(text), implied: true})
 	case b.format == document.Redis && !b.foreign && reply.Recognize(text) > reply.Unshaped:
 		return document.Errorf(l.Number, "a reply with no command above it; a command follows a prompt such as \"redis> \"")
 	case b.isProse() && (!b.inGroup || !isComment(text)):
@@ -165,12 +162,8 @@ func (b *blockReader) readStep(p prompt) error {
 		}
 		return nil
 	}
-	bare := p.conn == promptless
-	if bare {
-		p.conn = ""
-	}
 	step := b.newStep(b.line().Number, p)
-	if bare {
+	if p.implied {
 		step.extras().Promptless = true
 	} else if b.page.Prompt == "" && p.conn == "" && p.db == 0 {
 		b.page.Prompt = trimIndent(b.line().Text[:strings.IndexByte(b.line().Text, '>')]) + "> "

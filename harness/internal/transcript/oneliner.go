@@ -49,7 +49,7 @@ func (b *blockReader) addOneLiner(line int, text string, p prompt, call invocati
 		return err
 	}
 	if last {
-		b.readReply(&step, false, p.conn == promptless)
+		b.readReply(&step, false, p.implied)
 	}
 	if step.Redirected = call.filtered; call.filtered && len(step.Shown) > 0 {
 		step.Filtered = "the output shown went through the shell, and shell lines are never executed"

@@ -28,6 +28,8 @@ type prompt struct {
 	subscribed bool
 	// noBreak is true when a no-break space follows it.
 	noBreak bool
+	// implied is true where the line shows no prompt at all.
+	implied bool
 	typed   string
 }
 
