@@ -25,7 +25,7 @@ func claimsOf(run *result.Run) []provedClaim {
 			}
 			if _, declared := index[id]; !declared {
 				index[id] = len(claims)
-				claims = append(claims, provedClaim{Claim: result.Claim{ID: id}})
+				claims = append(claims, provedClaim{ID: id})
 			}
 			claims[index[id]].cite(c, c.Checks[j])
 		}

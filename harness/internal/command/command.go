@@ -40,7 +40,7 @@ type option struct {
 }
 
 // Unknown stands for a command that is not in the table.
-var Unknown = &Command{Arity: -1, Writes: true, Traits: Traits{Scope: ServerWide}}
+var Unknown = &Command{Arity: -1, Writes: true, Scope: ServerWide}
 
 // Lookup returns the command that args call, or Unknown.
 func Lookup(args []string) *Command {

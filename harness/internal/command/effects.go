@@ -158,7 +158,7 @@ func restores(_ *Command, effects []Effect, args []string, _ *reply.Value) []Eff
 	if IndexOf(args, 4, "ABSTTL") > 0 {
 		option = "PXAT"
 	}
-	effects = append(effects, Effect{Op: Replace, Target: Target{Key: args[1]}})
+	effects = append(effects, Effect{Op: Replace, Key: args[1]})
 	if effect, ok := expiry(option, args[2]); ok && effect.MS > 0 {
 		effect.Key = args[1]
 		effects = append(effects, effect)
@@ -169,7 +169,7 @@ func restores(_ *Command, effects []Effect, args []string, _ *reply.Value) []Eff
 func onKeys(op Op) effector {
 	return func(c *Command, effects []Effect, args []string, _ *reply.Value) []Effect {
 		for _, key := range c.Keys(args) {
-			effects = append(effects, Effect{Op: op, Target: Target{Key: key}})
+			effects = append(effects, Effect{Op: op, Key: key})
 		}
 		return effects
 	}
@@ -180,7 +180,7 @@ func persists(c *Command, effects []Effect, args []string, _ *reply.Value) []Eff
 	if c.Fields != nil {
 		return c.onTargets(effects, Effect{Op: Persist}, args, nil)
 	}
-	return append(effects, Effect{Op: Persist, Target: Target{Key: args[1]}})
+	return append(effects, Effect{Op: Persist, Key: args[1]})
 }
 
 func carries(op Op) effector {
@@ -188,7 +188,7 @@ func carries(op Op) effector {
 		if refused(got) || IndexOf(args, 3, "DB") > 0 {
 			return effects
 		}
-		return append(effects, Effect{Op: op, Target: Target{Key: args[1]}, To: args[2]})
+		return append(effects, Effect{Op: op, Key: args[1], To: args[2]})
 	}
 }
 

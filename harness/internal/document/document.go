@@ -138,8 +138,8 @@ func Parse(format Format, raw []byte) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	if at := strings.IndexByte(text, 0); at >= 0 {
-		return nil, Errorf(1+strings.Count(text[:at], "\n"), "a NUL byte: this is not text; save the file as UTF-8")
+	if before, _, ok := strings.Cut(text, "\x00"); ok {
+		return nil, Errorf(1+strings.Count(before, "\n"), "a NUL byte: this is not text; save the file as UTF-8")
 	}
 	d := &Document{Format: format, raw: raw, source: text}
 	s := scanner{source: d.source, coloured: strings.Contains(d.source, "\x1b[")}

@@ -49,8 +49,8 @@ func (c *Clock) Fit(spans []Span) (misfits []Misfit) {
 // overlapping splits spans into groups that share no stretch of the page.
 func overlapping(spans []Span, indexes []int) (groups [][]int) {
 	end, reach := len(indexes), 0
-	for at := len(indexes) - 1; at >= 0; at-- {
-		if s := spans[indexes[at]]; at == end-1 || s.From < reach {
+	for at, index := range slices.Backward(indexes) {
+		if s := spans[index]; at == end-1 || s.From < reach {
 			reach = s.From
 		}
 		if at == 0 || spans[indexes[at-1]].To <= reach {

@@ -149,7 +149,7 @@ func (j *judge) fitsDate(shown int64, got *reply.Value, d *lifetime.Deadline, r 
 func (j *judge) noteSightings(c *call) {
 	for _, target := range j.seen[j.at].Expired {
 		if d := j.ledger.Of(c.db, target); d != nil && !d.Absolute {
-			j.claims = append(j.claims, timeClaim{Span: lifetime.Span{From: d.SetAt, To: j.at, Least: d.MS, Most: math.MaxInt64 / 4}, target: target})
+			j.claims = append(j.claims, timeClaim{From: d.SetAt, To: j.at, Least: d.MS, Most: math.MaxInt64 / 4, target: target})
 		}
 		j.ledger.Forget(c.db, target)
 	}
@@ -166,7 +166,7 @@ func (j *judge) noteSightings(c *call) {
 			j.warn(fmt.Sprintf("this probe is within %d ms of the deadline, so the machine's speed decides its reply", edgeMS))
 		}
 		if !sighting.Gone && least < d.MS && d.MS <= most {
-			j.claims = append(j.claims, timeClaim{Span: lifetime.Span{From: d.SetAt, To: j.at, Most: d.MS}, target: target})
+			j.claims = append(j.claims, timeClaim{From: d.SetAt, To: j.at, Most: d.MS, target: target})
 		}
 	}
 }

@@ -46,7 +46,7 @@ type Fix struct {
 // Judge holds a page against what its replay observed.
 func Judge(page *transcript.Page, seen []replay.Observation, options Options) Judgement {
 	j := judge{
-		Options: options, steps: page.Steps, seen: seen, strict: page.Strict, comparer: comparer{nowMS: options.Now.UnixMilli()},
+		Options: options, steps: page.Steps, seen: seen, strict: page.Strict, nowMS: options.Now.UnixMilli(),
 		clock: lifetime.NewClock(len(seen)), checks: make([]result.Check, len(seen)), movedMS: make([]int64, len(seen)),
 		fixes: map[int]Fix{}, readings: map[int][]reply.Value{}, walks: map[string]walk{}, meant: map[string]string{},
 	}

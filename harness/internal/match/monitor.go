@@ -40,12 +40,12 @@ func fitsMonitor(want, got []reply.Value) bool {
 // sendsAnyOf reports whether a later step sends a command, on a key, that one of the lines shows.
 func (j *judge) sendsAnyOf(lines []reply.Value) bool {
 	return slices.ContainsFunc(j.steps[j.at+1:], func(later transcript.Step) bool {
-		var sent string
+		var sent strings.Builder
 		for _, arg := range later.Args[:min(2, len(later.Args))] {
-			sent += " " + reply.Quote(arg)
+			sent.WriteString(" " + reply.Quote(arg))
 		}
-		return sent != "" && slices.ContainsFunc(lines, func(line reply.Value) bool {
-			return strings.Contains(strings.ToLower(line.Text), "]"+strings.ToLower(sent))
+		return sent.String() != "" && slices.ContainsFunc(lines, func(line reply.Value) bool {
+			return strings.Contains(strings.ToLower(line.Text), "]"+strings.ToLower(sent.String()))
 		})
 	})
 }

@@ -181,7 +181,7 @@ func (p *parser) push(l label) {
 			index = 2*index + 1
 		}
 	}
-	next := level{Value: Value{Kind: l.kind}, label: l}
+	next := level{Kind: l.kind, label: l}
 	if len(p.open)+len(p.values) == 0 { // most replies are flat: an item a line
 		next.Items = make([]Value, 0, p.lines)
 	}

@@ -168,8 +168,8 @@ func isRemark(args []string, rest string, wideGap bool) bool {
 // or an optional part of a syntax line such as [NX|XX].
 func placeholderAt(args []string, rest string) string {
 	word := rest
-	if end := strings.IndexByte(rest, ' '); end >= 0 {
-		word = rest[:end]
+	if before, _, ok := strings.Cut(rest, " "); ok {
+		word = before
 	}
 	switch {
 	case word == "..." || word == "…", word == `"..."` && command.Lookup(args).Script != nil && len(args) == 1:

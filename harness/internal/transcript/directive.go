@@ -179,7 +179,7 @@ func (r *reader) include(use directiveUse) error {
 	if err != nil {
 		return fmt.Errorf("%s: %s", use.argument, err.Error())
 	}
-	inner := reader{Options: Options{Include: nested}, depth: r.depth + 1, commands: r.commands + 1, waited: r.waited}
+	inner := reader{Include: nested, depth: r.depth + 1, commands: r.commands + 1, waited: r.waited}
 	if err := inner.read(doc); err != nil {
 		return fmt.Errorf("%s: %s", use.argument, err.Error()) // as text, so that the line reported is this file's
 	}

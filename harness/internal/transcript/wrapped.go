@@ -39,8 +39,8 @@ func (b *blockReader) readCommand(p prompt) commandLine {
 
 // withoutRemark drops the plainest kind of remark from the middle of a wrapped command.
 func withoutRemark(text string) string {
-	if at := strings.Index(text, " # "); at >= 0 && !splitLine(text[:at], splitRules{}).invalid {
-		return text[:at]
+	if before, _, ok := strings.Cut(text, " # "); ok && !splitLine(before, splitRules{}).invalid {
+		return before
 	}
 	return text
 }

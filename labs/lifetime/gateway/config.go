@@ -27,9 +27,9 @@ type Config struct {
 // Defaults returns the configuration of the fixed system.
 func Defaults() Config {
 	return Config{
-		Environment:   "production",
-		Lifetime:      48 * time.Hour,
-		Policy:        Policy{Idle: 24 * time.Hour, Cap: 168 * time.Hour},
+		Environment: "production",
+		Lifetime:    48 * time.Hour,
+		Idle:        24 * time.Hour, Cap: 168 * time.Hour,
 		StampEvery:    5 * time.Minute,
 		CacheFor:      2 * time.Minute,
 		TokenLifetime: time.Hour,

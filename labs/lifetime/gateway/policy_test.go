@@ -37,7 +37,7 @@ func TestCachedYesOutlivesNeitherTokenNorCap(t *testing.T) {
 		"token due":     {0, time.Second, time.Second},
 		"near the cap":  {config.Cap - time.Minute, time.Hour, time.Minute},
 	} {
-		found := session{entry: entry{Created: now.Add(-test.age)}, tokens: tokens{RenewAt: now.Add(test.tokenLeft)}}
+		found := session{Created: now.Add(-test.age), tokens: tokens{RenewAt: now.Add(test.tokenLeft)}}
 		if got := s.reuseUntil(found, now).Sub(now); got != test.want {
 			t.Errorf("%s: reused for %s, want %s", name, got, test.want)
 		}

@@ -57,9 +57,9 @@ func newSessions(config func() Config, store store, replica replica, provider pr
 // open stores a session for someone whom the provider has vouched for.
 func (s *sessions) open(ctx context.Context, id string, granted tokens, lifetime time.Duration, now time.Time) error {
 	fresh := session{
-		id:     id,
-		ticket: ticket{IssuedForMS: lifetime.Milliseconds()},
-		entry:  entry{User: granted.User, Created: now, Active: now},
+		id:          id,
+		IssuedForMS: lifetime.Milliseconds(),
+		User:        granted.User, Created: now, Active: now,
 		tokens: granted,
 	}
 	live := func(other session) bool { return s.judge(other, now) == "" }

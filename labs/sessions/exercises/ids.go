@@ -142,20 +142,20 @@ func checkGenerator(t *judge.T) error {
 	if err != nil {
 		return err
 	}
-	var code string
+	var code strings.Builder
 	for name, text := range sources {
 		if slices.Contains([]string{".go", ".ts", ".mts", ".js", ".mjs"}, path.Ext(name)) {
-			code += regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`).ReplaceAllString(text, "")
+			code.WriteString(regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`).ReplaceAllString(text, ""))
 		}
 	}
 	secure := regexp.MustCompile(`"crypto/rand"|/dev/urandom|google/uuid|nanoid|` +
-		`\b(randomBytes|randomFill|randomFillSync|randomInt|randomUUID|getRandomValues)\s*(\(|as\s)`).MatchString(code)
+		`\b(randomBytes|randomFill|randomFillSync|randomInt|randomUUID|getRandomValues)\s*(\(|as\s)`).MatchString(code.String())
 	// math/rand/v2's ChaCha8 is as strong as its seed.
-	weak := strings.Contains(code, "Math.random") || strings.Contains(code, `"math/rand`) && (!secure || !strings.Contains(code, "NewChaCha8"))
+	weak := strings.Contains(code.String(), "Math.random") || strings.Contains(code.String(), `"math/rand`) && (!secure || !strings.Contains(code.String(), "NewChaCha8"))
 	switch {
 	case weak:
 		return judge.Mistakef("the ids look random, but math/rand and Math.random are not made for secrets: use crypto/rand or node:crypto alone")
-	case code != "" && !secure:
+	case code.String() != "" && !secure:
 		return judge.Mistakef("the ids look random, but no file of this exercise calls crypto/rand or node:crypto's generator. " +
 			"A hash of the time or of a counter is as easy to guess as its input")
 	}
