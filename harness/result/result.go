@@ -82,10 +82,19 @@ type Case struct {
 	ErrorKnown bool `json:"error_known,omitempty"`
 	// Notes concern the whole case, such as a lab that was rerun.
 	Notes []string `json:"notes,omitempty"`
+	// LeftAlone lists the Redis commands of a document that were not run, on purpose.
+	LeftAlone []Omission `json:"left_alone,omitempty"`
 	// Output is what a lab printed, or a student's program logged.
 	Output   string    `json:"output,omitempty"`
 	Timeline *Timeline `json:"timeline,omitempty"`
 	Seconds  float64   `json:"seconds,omitempty"`
+}
+
+// Omission is a run of commands in a document that is not an example to replay.
+type Omission struct {
+	Line     int    `json:"line"`
+	Commands int    `json:"commands"`
+	Reason   string `json:"reason"`
 }
 
 // Check is one verdict: on a command, a lab's assertion or a golden line.
@@ -99,6 +108,8 @@ type Check struct {
 	Reason string `json:"reason"`
 	Claim  string `json:"claim"` // COURSE/ID
 
+	// Category is set on every unverified check.
+	Category Category `json:"category,omitempty"`
 	// Hint is a likely cause, or what to do about it.
 	Hint string `json:"hint,omitempty"`
 	// Cause is the line of the earlier check, in the same case, that this one
