@@ -6,22 +6,37 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 // blockParser leaves inline markup alone: only the block structure matters.
 var blockParser = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...), parser.WithParagraphTransformers(util.Prioritized(emptier{}, 0)))
+	return parser.New(
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers( // in the order of parser.NewCommonMark
+			util.Prioritized(parser.NewSetextHeadingParser(), 1),
+			util.Prioritized(parser.NewThematicBreakParser(), 2),
+			util.Prioritized(parser.NewListParser(), 3),
+			util.Prioritized(parser.NewListItemParser(), 4),
+			util.Prioritized(parser.NewCodeBlockParser(), 5),
+			util.Prioritized(parser.NewATXHeadingParser(), 6),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
+			util.Prioritized(parser.NewBlockquoteParser(), 8),
+			util.Prioritized(parser.NewHTMLBlockParser(), 9),
+			util.Prioritized(parser.NewParagraphParser(), 10),
+		),
+		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](emptier{}, 0)),
+	)
 })
 
 // emptier drops a paragraph's text, which goldmark would go on to scan for inline markup.
 type emptier struct{}
 
 func (emptier) Transform(paragraph *ast.Paragraph, _ text.Reader, _ parser.Context) {
-	paragraph.Lines().Clear()
+	paragraph.SetSource(nil)
 }
 
 func (s *scanner) markdown() error {
@@ -32,36 +47,38 @@ func (s *scanner) markdown() error {
 	masked := []byte(s.source)
 	fenceShortcodes(lines, masked)
 	next := 0 // the first line not yet in a block
-	return ast.Walk(blockParser().Parse(text.NewReader(masked)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		fenced, isFenced := node.(*ast.FencedCodeBlock)
+	return ast.Walk(blockParser().Parse(masked), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		code, isCode := node.(*ast.CodeBlock)
 		switch {
 		case node.Kind() == ast.KindDocument && !entering:
 			s.loose(lines[next:])
-		case entering && (isFenced || node.Kind() == ast.KindCodeBlock) && node.Lines().Len() > 0:
-			first := lineIndex(lines, node.Lines().At(0).Start)
-			end := min(first+node.Lines().Len(), len(lines))
+		case entering && isCode && len(code.Value.Segments()) > 0:
+			segments, isFenced := code.Value.Segments(), code.CodeBlockKind == ast.CodeBlockKindFenced
+			first := lineIndex(lines, segments[0].Start)
+			end := min(first+len(segments), len(lines))
 			if first < next || !isFenced && insideMarkup(lines[next:first]) {
 				break
 			}
 			block := Block{Kind: Code, Lines: lines[first:end]}
 			if isFenced {
-				block.Language = language(string(fenced.Language(masked)))
+				tag, _ := code.Language(masked)
+				block.Language = language(tag)
 				first = max(next, first-1)
 				if end < len(lines) && strings.Trim(lines[end].Text, "> \t`~") == "" {
 					end++
 				}
 			}
 			s.loose(lines[next:first])
-			s.markdownCode(block, node.Lines())
+			s.markdownCode(block, segments)
 			next = end
 		}
 		return ast.WalkContinue, nil
 	})
 }
 
-func (s *scanner) markdownCode(block Block, segments *text.Segments) {
+func (s *scanner) markdownCode(block Block, segments []text.Segment) {
 	for i, l := range block.Lines {
-		block.Lines[i] = l.cut(max(0, min(segments.At(i).Start-int(l.start), len(l.Text))))
+		block.Lines[i] = l.cut(max(0, min(segments[i].Start-int(l.start), len(l.Text))))
 	}
 	wrapsMarkup := func(l Line) bool {
 		fence, _ := fenceOf(l)

@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
 
 	"github.com/rehearse/rehearse/cmd/rehearse/internal/pipetable"
 	"github.com/rehearse/rehearse/harness/report"
@@ -16,7 +14,7 @@ import (
 // markdown sets a lesson or a task for the screen.
 func (s *Screen) markdown(source []byte) []string {
 	source = []byte(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(string(source)))
-	document := goldmark.New(goldmark.WithExtensions(pipetable.Extension{})).Parser().Parse(text.NewReader(source))
+	document := parser.New(parser.WithExtensions(pipetable.Extension{})).Parse(source)
 	return typesetter{s, source}.blocks(document, "", true)
 }
 
@@ -28,7 +26,7 @@ type typesetter struct {
 // blocks sets the children of a node, with lead before the very first line.
 func (t typesetter) blocks(parent ast.Node, lead string, spaced bool) (lines []string) {
 	predicting := false
-	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+	for node := range parent.Children() {
 		// What follows a lesson's questions gives their answers away.
 		if node.Kind() == ast.KindHeading {
 			if predicting {
@@ -52,10 +50,10 @@ func (t typesetter) block(node ast.Node, lead string) (lines []string) {
 	switch node := node.(type) {
 	case *ast.Heading:
 		return t.screen.fold(bold, lead, strings.Repeat("#", node.Level)+" "+t.inline(node))
-	case *ast.Paragraph, *ast.TextBlock:
+	case *ast.Paragraph:
 		return t.screen.fold(plain, lead, t.inline(node))
-	case *ast.FencedCodeBlock, *ast.CodeBlock:
-		for line := range strings.Lines(string(node.Lines().Value(t.source))) {
+	case *ast.CodeBlock:
+		for line := range strings.Lines(node.Value.Str(t.source)) {
 			// A directive speaks to the checker, not to the student.
 			if !strings.HasPrefix(line, "# @") {
 				lines = append(lines, t.foldCode(codeLine(strings.Repeat(" ", len(lead)), line))...)
@@ -105,25 +103,21 @@ func (t typesetter) records(node *pipetable.Table, lead string) (lines []string)
 // inline returns the words of a block on one line. Only code keeps its marks.
 func (t typesetter) inline(parent ast.Node) string {
 	var words strings.Builder
-	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+	for node := range parent.Children() {
 		switch node := node.(type) {
 		case *ast.Text:
-			value := node.Value(t.source)
-			if !node.IsRaw() {
-				value = util.ResolveEntityNames(util.UnescapePunctuations(value))
-			}
-			words.WriteString(strings.ReplaceAll(string(value), "\n", " "))
+			words.WriteString(strings.ReplaceAll(node.Value.Value(t.source), "\n", " "))
 			if node.SoftLineBreak() || node.HardLineBreak() {
 				words.WriteByte(' ')
 			}
 		case *ast.CodeSpan:
-			code := t.inline(node)
+			code := node.Value.Value(t.source)
 			if len(code) < t.screen.columns()/2 {
 				code = strings.ReplaceAll(code, " ", noBreak)
 			}
 			words.WriteString("`" + code + "`")
 		case *ast.AutoLink:
-			words.Write(node.URL(t.source))
+			words.WriteString(node.Label.Value(t.source))
 		default:
 			words.WriteString(t.inline(node))
 		}

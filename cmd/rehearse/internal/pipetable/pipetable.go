@@ -1,19 +1,20 @@
-// Package pipetable adds pipe tables to goldmark. Its own extension package
-// compiles patterns when the program starts, which slows every command by 2 ms.
+// Package pipetable adds pipe tables to goldmark. Unlike goldmark's own, they
+// scroll on a narrow page, and every row is a direct child of its table.
 package pipetable
 
 import (
 	"bytes"
+	"io"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/renderer"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer"
+	"github.com/yuin/goldmark/v2/renderer/html"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 )
 
-// Extension is for goldmark.WithExtensions.
+// Extension is for parser.WithExtensions and html.WithExtensions.
 type Extension struct{}
 
 // A Table's children are its rows, the headings first. A row's are its cells.
@@ -27,8 +28,14 @@ type element struct {
 	opening, closing string
 }
 
-func (*element) Kind() ast.NodeKind              { return kindElement }
-func (e *element) Dump(source []byte, level int) { ast.DumpHelper(e, source, level, nil, nil) }
+func (*element) Kind() ast.NodeKind          { return kindElement }
+func (e *element) Dump([]byte) *ast.NodeDump { return ast.NewNodeDump(e, nil) }
+
+func newElement(name string) *element {
+	e := &element{opening: "<" + name + ">", closing: "</" + name + ">"}
+	e.Init(e)
+	return e
+}
 
 func (e *element) tag(entering bool) string {
 	if entering {
@@ -37,38 +44,43 @@ func (e *element) tag(entering bool) string {
 	return e.closing
 }
 
-// Extend implements goldmark.Extender.
-func (x Extension) Extend(m goldmark.Markdown) {
-	m.Parser().AddOptions(parser.WithParagraphTransformers(util.Prioritized(x, 200)))
-	m.Renderer().AddOptions(renderer.WithNodeRenderers(util.Prioritized(x, 200)))
+// ParserOptions implements parser.Extension.
+func (x Extension) ParserOptions(*parser.Config) []parser.Option {
+	return []parser.Option{parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](x, 200))}
 }
 
-// RegisterFuncs implements renderer.NodeRenderer.
-func (Extension) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	r.Register(kindElement, func(w util.BufWriter, _ []byte, n ast.Node, entering bool) (_ ast.WalkStatus, err error) {
-		if e, ok := n.(interface{ tag(bool) string }); ok {
-			_, err = w.WriteString(e.tag(entering))
-		}
-		return ast.WalkContinue, err
-	})
+// RendererOptions implements html.Extension.
+func (Extension) RendererOptions(*html.Config) []html.Option {
+	return []html.Option{html.WithNodeRenderer(kindElement, html.NodeRendererFunc(render))}
+}
+
+func render(w io.Writer, _ []byte, n ast.Node, entering bool, _ renderer.Context) (_ ast.WalkStatus, err error) {
+	if e, ok := n.(interface{ tag(bool) string }); ok {
+		_, err = io.WriteString(w, e.tag(entering))
+	}
+	return ast.WalkContinue, err
 }
 
 // Transform implements parser.ParagraphTransformer.
 func (Extension) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parser.Context) {
-	lines, source := paragraph.Lines(), reader.Source()
-	for rule := 1; rule < lines.Len(); rule++ {
-		if !isRule(lines.At(rule), source) {
+	lines, source := paragraph.Source(), reader.Source()
+	for rule := 1; rule < len(lines); rule++ {
+		if !isRule(lines[rule], source) {
 			continue
 		}
 		table := &Table{element{opening: `<div class="scroll" tabindex="0"><table>`, closing: "</table></div>"}}
-		table.AppendChild(table, tableRow(lines.At(rule-1), source, "th"))
-		for i := rule + 1; i < lines.Len(); i++ {
-			table.AppendChild(table, tableRow(lines.At(i), source, "td"))
+		table.Init(table)
+		table.AppendChild(tableRow(lines[rule-1], source, "th"))
+		for _, line := range lines[rule+1:] {
+			table.AppendChild(tableRow(line, source, "td"))
 		}
 		parent := paragraph.Parent()
-		parent.InsertAfter(parent, paragraph, table)
-		if lines.SetSliced(0, rule-1); lines.Len() == 0 {
-			parent.RemoveChild(parent, paragraph)
+		parent.InsertAfter(paragraph, table)
+		if rule == 1 {
+			parent.RemoveChild(paragraph)
+		} else {
+			lines[rule-2] = lines[rule-2].TrimRightSpace(source)
+			paragraph.SetSource(lines[:rule-1])
 		}
 		return
 	}
@@ -76,12 +88,12 @@ func (Extension) Transform(paragraph *ast.Paragraph, reader text.Reader, _ parse
 
 // isRule recognises the line under a table's headings, such as |---|:-:|.
 func isRule(line text.Segment, source []byte) bool {
-	rule := line.Value(source)
+	rule := line.Bytes(source)
 	return bytes.ContainsRune(rule, '|') && bytes.ContainsRune(rule, '-') && len(bytes.Trim(rule, "|-: \t\n")) == 0
 }
 
 func tableRow(line text.Segment, source []byte, tag string) ast.Node {
-	row := &element{opening: "<tr>", closing: "</tr>"}
+	row := newElement("tr")
 	line = line.TrimLeftSpace(source)
 	line = line.TrimRightSpace(source)
 	start := line.Start
@@ -91,11 +103,11 @@ func tableRow(line text.Segment, source []byte, tag string) ast.Node {
 		}
 		// The pipes at either end of a row enclose no cell.
 		if i > line.Start && start < line.Stop {
-			cell := &element{opening: "<" + tag + ">", closing: "</" + tag + ">"}
+			cell := newElement(tag)
 			content := text.NewSegment(start, i)
 			content = content.TrimLeftSpace(source)
-			cell.Lines().Append(content.TrimRightSpace(source))
-			row.AppendChild(row, cell)
+			cell.AppendSource(content.TrimRightSpace(source))
+			row.AppendChild(cell)
 		}
 		start = i + 1
 	}

@@ -3,17 +3,18 @@ package serve
 import (
 	"bytes"
 	"html/template"
+	"io"
 	"net/url"
 	"slices"
 	"sort"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/renderer"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer"
+	"github.com/yuin/goldmark/v2/renderer/html"
+	"github.com/yuin/goldmark/v2/text"
+	"github.com/yuin/goldmark/v2/util"
 
 	"github.com/rehearse/rehearse/cmd/rehearse/internal/pipetable"
 	"github.com/rehearse/rehearse/harness"
@@ -32,22 +33,22 @@ type markdownPage struct {
 
 func (l *layout) addMarkdown(source, address string, found []harness.Transcript, commands map[int][]string) {
 	page := &markdownPage{layout: l, commands: commands, loose: map[int][]sourceLine{}}
-	markdown := goldmark.New(
-		goldmark.WithParserOptions(parser.WithAutoHeadingID()),
-		goldmark.WithExtensions(pipetable.Extension{}),
-		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(page, 1))),
-	)
+	markdown := parser.New(parser.WithAutoHeadingID(), parser.WithExtensions(pipetable.Extension{}))
 	lines := numbered(source)
 	page.dropFrontMatter(lines)
 	body := page.join(lines)
-	document := markdown.Parser().Parse(text.NewReader(body))
+	document := markdown.Parse(body)
 	if page.liftLoose(document, lines, found) {
 		body = page.join(lines)
-		document = markdown.Parser().Parse(text.NewReader(body))
+		document = markdown.Parse(body)
 	}
 	page.takeTitle(document, body)
-	resolveLinks(document, address)
-	_ = markdown.Renderer().Render(&page.out, body, document) // a buffer takes all, and no renderer here fails
+	resolveLinks(document, body, address)
+	_ = html.New(
+		html.WithExtensions(pipetable.Extension{}),
+		html.WithNodeRenderer(ast.KindCodeBlock, leafRenderer(page.code)),
+		html.WithNodeRenderer(ast.KindHTMLBlock, leafRenderer(page.rawHTML)),
+	).Render(&page.out, body, document) // a buffer takes all, and no renderer here fails
 	page.endPart()
 }
 
@@ -84,9 +85,9 @@ func (p *markdownPage) dropFrontMatter(lines []sourceLine) {
 func (p *markdownPage) liftLoose(document ast.Node, lines []sourceLine, found []harness.Transcript) (changed bool) {
 	inCode := map[int]bool{}
 	_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
-		if entering && (n.Kind() == ast.KindFencedCodeBlock || n.Kind() == ast.KindCodeBlock) {
-			for i := range n.Lines().Len() {
-				inCode[p.lineOf(n.Lines().At(i))] = true
+		if code, ok := n.(*ast.CodeBlock); ok && entering {
+			for _, segment := range code.Value.Segments() {
+				inCode[p.lineOf(segment)] = true
 			}
 		}
 		return ast.WalkContinue, nil
@@ -115,21 +116,21 @@ func (p *markdownPage) liftLoose(document ast.Node, lines []sourceLine, found []
 
 func (p *markdownPage) takeTitle(document ast.Node, source []byte) {
 	if heading, ok := document.FirstChild().(*ast.Heading); ok && heading.Level == 1 {
-		p.title, p.titled = strings.ReplaceAll(string(heading.Lines().Value(source)), "`", ""), true
+		p.title, p.titled = strings.ReplaceAll(text.NewLines(heading.Source()).Str(source), "`", ""), true
 	}
 }
 
 // resolveLinks makes relative links start from the file and not from the page
 // that shows it. A picture from another site becomes a link to it.
-func resolveLinks(document ast.Node, address string) {
+func resolveLinks(document ast.Node, source []byte, address string) {
 	base, _ := url.Parse(address)
-	resolve := func(destination *[]byte) (outside bool) {
-		target, err := url.Parse(string(*destination))
+	resolve := func(destination *text.SingleLineValue) (outside bool) {
+		target, err := url.Parse(destination.Value(source))
 		if err != nil || target.Scheme != "" || target.Host != "" {
 			return err == nil && target.Host != ""
 		}
 		if target.Path != "" {
-			*destination = []byte(base.ResolveReference(target).String())
+			*destination = text.NewSingleLineValue(base.ResolveReference(target).String(), text.IdentityDecoder)
 		}
 		return false
 	}
@@ -143,62 +144,49 @@ func resolveLinks(document ast.Node, address string) {
 		return ast.WalkContinue, nil
 	})
 	for _, image := range outside {
-		link := ast.NewLink()
-		link.Destination = image.Destination
-		link.AppendChild(link, ast.NewString([]byte("Picture: ")))
+		link := ast.N(ast.NewLink(image.Destination), "Picture: ")
 		for image.HasChildren() {
-			link.AppendChild(link, image.FirstChild())
+			link.AppendChild(image.FirstChild())
 		}
-		image.Parent().ReplaceChild(image.Parent(), image, link)
+		image.Parent().ReplaceChild(image, link)
 	}
 }
 
-// RegisterFuncs implements renderer.NodeRenderer.
-func (p *markdownPage) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
-	r.Register(ast.KindFencedCodeBlock, p.code)
-	r.Register(ast.KindCodeBlock, p.code)
-	r.Register(ast.KindHTMLBlock, p.rawHTML)
+// leafRenderer adapts a function that writes the whole of a node of type N.
+func leafRenderer[N ast.Node](write func(util.BufWriter, []byte, N) error) html.NodeRenderer {
+	return html.NodeRendererFunc(func(w io.Writer, source []byte, n ast.Node, entering bool, _ renderer.Context) (_ ast.WalkStatus, err error) {
+		if entering {
+			err = write(w.(util.BufWriter), source, n.(N))
+		}
+		return ast.WalkContinue, err
+	})
 }
 
-func (p *markdownPage) code(w util.BufWriter, source []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
-	if !entering {
-		return ast.WalkContinue, nil
-	}
-	lines := make([]sourceLine, n.Lines().Len())
-	for i := range lines {
-		segment := n.Lines().At(i)
-		lines[i] = sourceLine{p.lineOf(segment), strings.TrimSuffix(string(segment.Value(source)), "\n")}
+func (p *markdownPage) code(w util.BufWriter, source []byte, block *ast.CodeBlock) error {
+	var lines []sourceLine
+	for _, segment := range block.Value.Segments() {
+		lines = append(lines, sourceLine{p.lineOf(segment), strings.TrimSuffix(segment.Str(source), "\n")})
 	}
 	if slices.ContainsFunc(lines, func(line sourceLine) bool { return p.commands[line.number] != nil }) {
-		return ast.WalkContinue, p.transcript(w, lines)
+		return p.transcript(w, lines)
 	}
-	tag := ""
-	if fenced, ok := n.(*ast.FencedCodeBlock); ok {
-		tag = string(fenced.Language(source))
-	}
-	_, err := w.WriteString(string(codeBlock(tag, string(n.Lines().Value(source)))))
-	return ast.WalkContinue, err
+	tag, _ := block.Language(source)
+	_, err := w.WriteString(string(codeBlock(tag, block.Value.Str(source))))
+	return err
 }
 
-func (p *markdownPage) rawHTML(w util.BufWriter, source []byte, n ast.Node, entering bool) (ast.WalkStatus, error) {
-	if !entering {
-		return ast.WalkContinue, nil
-	}
-	raw := string(n.Lines().Value(source))
-	if block, ok := n.(*ast.HTMLBlock); ok && block.HasClosure() {
-		raw += string(block.ClosureLine.Value(source))
-	}
-	if words := strings.TrimSpace(textOfHTML(raw)); words != "" {
+func (p *markdownPage) rawHTML(w util.BufWriter, source []byte, block *ast.HTMLBlock) error {
+	if words := strings.TrimSpace(textOfHTML(block.Value.Str(source))); words != "" {
 		_, _ = w.WriteString("<p>" + string(escaped(words)) + "</p>")
 	}
-	for i := range n.Lines().Len() {
-		if lines := p.loose[p.lineOf(n.Lines().At(i))]; lines != nil {
+	for _, segment := range block.Value.Segments() {
+		if lines := p.loose[p.lineOf(segment)]; lines != nil {
 			if err := p.transcript(w, lines); err != nil {
-				return ast.WalkStop, err
+				return err
 			}
 		}
 	}
-	return ast.WalkContinue, nil
+	return nil
 }
 
 func (p *markdownPage) transcript(w util.BufWriter, lines []sourceLine) error {
