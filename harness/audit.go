@@ -1,16 +1,10 @@
 package harness
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"strings"
-	"time"
 
-	"github.com/rehearse/rehearse/harness/internal/match"
-	"github.com/rehearse/rehearse/harness/internal/replay"
-	"github.com/rehearse/rehearse/harness/internal/reply"
-	"github.com/rehearse/rehearse/harness/internal/transcript"
+	"github.com/rehearse/rehearse/harness/internal/golden"
+	"github.com/rehearse/rehearse/harness/internal/plan"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
@@ -18,94 +12,17 @@ import (
 // still passes then is reported as failing; a probe on a rounding edge, or a
 // date that will pass, as unverified.
 func Audit(ctx context.Context, paths []string, opts Options) (*result.Report, error) {
-	p, err := makePlan(ctx, paths, opts, false)
+	p, err := plan.Make(ctx, paths, opts.planning())
 	if err != nil {
 		return nil, err
 	}
-	return p.onEachServer(ctx, opts, func(s *Session) (result.Run, error) {
-		run, err := s.runPlan(ctx, p, s.auditPage)
+	return onEachServer(ctx, p, opts, func(s *Session) (result.Run, error) {
+		run, err := s.runPlan(ctx, p, s.pages().Audit)
 		for i := range run.Cases {
 			if run.Cases[i].Kind == result.Lab {
-				auditOutput(&run.Cases[i])
+				golden.Audit(&run.Cases[i])
 			}
 		}
 		return run, err
 	})
-}
-
-const survivedReason = "an altered reply passes too: "
-
-func (s *Session) auditPage(ctx context.Context, p *page) result.Case {
-	start := time.Now()
-	t, err := s.try(ctx, p, s.opts.Config.replayOptions(p.name), true)
-	if err == nil {
-		t.Weaknesses = append(t.Weaknesses, s.looseStreamIDs(ctx, p, t)...)
-	}
-	for _, weakness := range t.Weaknesses {
-		switch check := &t.Checks[weakness.Step]; {
-		case weakness.Altered != "" && check.Status != result.Fail:
-			check.Hint = cmp.Or(check.Hint, check.Reason) // keep a warning that came first
-			check.Status, check.Got, check.Reason, check.Varies = result.Fail, weakness.Altered, survivedReason+weakness.Why, true
-		case check.Status == result.Pass || check.Status == result.Ran:
-			check.Status, check.Reason = result.Unverified, weakness.Why
-		case check.Status == result.Fail && weakness.Altered == "":
-			check.Hint = cmp.Or(check.Hint, weakness.Why)
-		}
-	}
-	c := s.caseOf(p, t, err, start)
-	c.Kind = result.Audit
-	return c
-}
-
-// looseStreamIDs finds the generated ids that nothing on the page pins down. The
-// server is steered to a documented id, so only another replay can tell: those
-// that the page shows once are all moved a millisecond, and tried together.
-func (s *Session) looseStreamIDs(ctx context.Context, p *page, t trial) (loose []match.Weakness) {
-	generatesID := func(step transcript.Step) bool { return step.Command.GeneratedID(step.Args) > 0 }
-	if !slices.ContainsFunc(p.Steps, generatesID) {
-		return nil
-	}
-	shown := map[string]int{}
-	for _, step := range p.Steps {
-		for v := range new(reply.List(step.Want...)).Walk() {
-			shown[v.Text]++
-		}
-		for _, arg := range step.Args {
-			shown[strings.TrimPrefix(arg, "(")]++
-		}
-	}
-	altered := *p
-	altered.Page = &transcript.Page{Steps: slices.Clone(p.Steps), Strict: p.Strict}
-	for i, step := range p.Steps {
-		if len(step.Want) != 1 || !generatesID(step) || t.Checks[i].Status != result.Pass || shown[step.Want[0].Text] > 1 {
-			continue
-		}
-		if id, ok := replay.ParseStreamID(step.Want[0].Text); ok {
-			id.MS++
-			altered.Steps[i] = step.WithReply([]reply.Value{reply.String(id.String())})
-			loose = append(loose, match.Weakness{Step: i, Altered: reply.Quote(id.String()), Why: "Redis generates this id, and no later step shows it again"})
-		}
-	}
-	if len(loose) == 0 {
-		return nil
-	}
-	again, err := s.try(ctx, &altered, s.opts.Config.replayOptions(p.name), false)
-	return slices.DeleteFunc(loose, func(w match.Weakness) bool { return err != nil || again.Checks[w.Step].Status != result.Pass })
-}
-
-// auditOutput alters each line that a passing lab printed, and holds the result
-// against its output as a golden file would be.
-func auditOutput(c *result.Case) {
-	printed := outputLines(c.Output)
-	for i := range c.Checks {
-		check := &c.Checks[i]
-		if check.Status != result.Pass || check.Want != check.Got || !slices.Contains(printed, check.Want) {
-			continue
-		}
-		for _, wrong := range match.Alterations(reply.String(check.Want)) {
-			if !slices.ContainsFunc(golden{lines: []string{wrong.Text}}.compare(check.Got), isFail) {
-				check.Status, check.Got, check.Reason = result.Fail, wrong.Text, survivedReason+"the comparison ignores the difference"
-			}
-		}
-	}
 }

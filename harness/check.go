@@ -3,10 +3,14 @@ package harness
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
+	"github.com/rehearse/rehearse/harness/internal/claims"
+	"github.com/rehearse/rehearse/harness/internal/page"
+	"github.com/rehearse/rehearse/harness/internal/plan"
+	"github.com/rehearse/rehearse/harness/internal/program"
+	"github.com/rehearse/rehearse/harness/internal/schedule"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
@@ -14,29 +18,29 @@ import (
 // each server. No paths means those in the configuration, else the current
 // folder. A path may also be "-", or the name of a built-in course.
 func Check(ctx context.Context, paths []string, opts Options) (*result.Report, error) {
-	p, err := makePlan(ctx, paths, opts, false)
+	p, err := plan.Make(ctx, paths, opts.planning())
 	if err != nil {
 		return nil, err
 	}
-	return p.onEachServer(ctx, opts, func(s *Session) (result.Run, error) { return s.runPlan(ctx, p, s.checkPage) })
+	return onEachServer(ctx, p, opts, func(s *Session) (result.Run, error) { return s.runPlan(ctx, p, s.pages().Check) })
 }
 
 // Check is the package's Check on a server that is already running.
 func (s *Session) Check(ctx context.Context, paths []string) (result.Run, error) {
-	p, err := makePlan(ctx, paths, s.opts, false)
+	p, err := plan.Make(ctx, paths, s.opts.planning())
 	if err != nil {
 		return result.Run{}, err
 	}
-	return s.runPlan(ctx, p, s.checkPage)
+	return s.runPlan(ctx, p, s.pages().Check)
 }
 
-func (p *plan) onEachServer(ctx context.Context, opts Options, run func(*Session) (result.Run, error)) (*result.Report, error) {
-	if opts.Repeat < 0 || opts.Repeat > MaxRepeat || opts.Jobs < 0 {
-		return nil, fmt.Errorf("jobs cannot be negative, and repeat is from 1 to %d", MaxRepeat)
+func onEachServer(ctx context.Context, p *plan.Plan, opts Options, run func(*Session) (result.Run, error)) (*result.Report, error) {
+	if err := opts.scheduling().Validate(); err != nil {
+		return nil, err
 	}
-	servers := min(opts.workers(), len(p.pages))
-	if len(p.courses) > 0 || slices.ContainsFunc(p.pages, (*page).waits) {
-		servers += mostWaiting
+	servers := min(opts.scheduling().Workers(), len(p.Pages))
+	if len(p.Courses) > 0 || slices.ContainsFunc(p.Pages, (*page.Page).Waits) {
+		servers += schedule.MostWaiting
 	}
 	report := result.NewReport()
 	for _, spec := range opts.ServerSpecs() {
@@ -54,24 +58,30 @@ func (p *plan) onEachServer(ctx context.Context, opts Options, run func(*Session
 }
 
 // runPlan gives each page to handle, and runs the labs and programs beside them.
-func (s *Session) runPlan(ctx context.Context, p *plan, handle func(context.Context, *page) result.Case) (result.Run, error) {
+func (s *Session) runPlan(ctx context.Context, p *plan.Plan, handle func(context.Context, *page.Page) result.Case) (result.Run, error) {
 	start := time.Now()
-	var jobs []job
-	for _, found := range p.pages {
-		programs := s.programJobs(found.name, found.content)
-		if len(found.Steps) > 0 || found.err != nil || !mayHoldProgram(found.content) {
-			jobs = append(jobs, job{name: found.name, waits: found.waits(), run: func(ctx context.Context) result.Case { return handle(ctx, found) }})
+	var jobs []schedule.Job
+	for _, found := range p.Pages {
+		if len(found.Steps) > 0 || found.Err != nil || !program.MayBeIn(found.Content) {
+			jobs = append(jobs, schedule.Job{Waits: found.Waits(), Run: func(ctx context.Context) result.Case { return handle(ctx, found) }})
 		}
-		jobs = append(jobs, programs...)
+		_, blocks := program.Find(found.Name, found.Content)
+		for _, block := range blocks {
+			jobs = append(jobs, schedule.Job{Waits: true, Run: func(ctx context.Context) result.Case { return s.labs().Block(ctx, found.Name, block) }})
+		}
 	}
-	for _, c := range p.courses {
-		jobs = append(jobs, slices.DeleteFunc(s.courseJobs(c), func(j job) bool { return !s.opts.selects(j.name) })...)
+	for _, c := range p.Courses {
+		for _, l := range c.Labs {
+			if name := c.ID(l.Name); s.opts.planning().Keeps(name) {
+				jobs = append(jobs, schedule.Job{Waits: true, Run: func(ctx context.Context) result.Case { return s.RunLab(ctx, c, l, LabOptions{}) }})
+			}
+		}
 	}
-	run := result.Run{Server: s.Server(), Cases: s.runJobs(ctx, jobs)}
+	run := result.Run{Server: s.Server(), Cases: schedule.Run(ctx, jobs, s.opts.scheduling())}
 	if err := ctx.Err(); err != nil {
 		return result.Run{}, err
 	}
-	claims, faults := judgeCitations(p.courses, run.Cases, !p.partial)
-	run.Claims, run.Cases, run.Seconds = claims, append(run.Cases, faults...), time.Since(start).Seconds()
+	declared, faults := claims.Judge(p.Courses, run.Cases, !p.Partial)
+	run.Claims, run.Cases, run.Seconds = declared, append(run.Cases, faults...), time.Since(start).Seconds()
 	return run, nil
 }

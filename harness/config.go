@@ -1,153 +1,26 @@
 package harness
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"slices"
-	"time"
-
-	"github.com/Masterminds/semver/v3"
-	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/rehearse/rehearse/harness/internal/tomlfile"
+	"github.com/rehearse/rehearse/harness/internal/config"
 )
 
 // ConfigName is the name of the configuration file.
-const ConfigName = "rehearse.toml"
+const ConfigName = config.Name
 
-// Config is the content of rehearse.toml. The zero value holds the defaults.
-// Paths and globs in it are relative to the file.
-type Config struct {
-	// File is where the configuration came from; empty for the defaults.
-	File string `toml:"-"`
-
-	// Image is the pinned image, by tag or digest.
-	Image string `toml:"image"`
-	// Accept is the range of versions that may stand in for the image.
-	Accept VersionRange `toml:"accept"`
-	// Servers are used when the caller names none.
-	Servers []string `toml:"servers"`
-	// Postgres is an image or a postgres:// URL, for labs that require one.
-	Postgres string `toml:"postgres"`
-
-	Paths    []string `toml:"paths"`
-	Exclude  []Glob   `toml:"exclude"`
-	Baseline string   `toml:"baseline"`
-	// Files overrides settings for the documents that match a glob.
-	Files []FileRule `toml:"files"`
-
-	// TypingDelay is the longest pause allowed between two steps of a page.
-	TypingDelay *Duration `toml:"typing_delay"`
-	// StepTimeout is the longest that one command may take.
-	StepTimeout *Duration `toml:"step_timeout"`
-
-	// Allow lists the programs that a course may run.
-	Allow []string `toml:"allow"`
-	// Runners gives, by language, the command that runs an @run code block.
-	Runners map[string][]string `toml:"runners"`
-}
-
-// FileRule is one [[files]] table.
-type FileRule struct {
-	Glob    Glob      `toml:"glob"`
-	Isolate Isolation `toml:"isolate"`
-}
-
-// Isolation says how much of a document shares one server.
-type Isolation string
-
-// The two isolations.
-const (
-	IsolateFile  Isolation = "file"
-	IsolateBlock Isolation = "block"
+type (
+	// Config is the content of rehearse.toml. The zero value holds the defaults.
+	Config = config.Config
+	// FileRule is one [[files]] table of a Config.
+	FileRule = config.FileRule
+	// Glob is a path pattern in which ** crosses folders.
+	Glob = config.Glob
+	// Duration is a length of time in a Config.
+	Duration = config.Duration
 )
 
-// Glob is a path pattern in which ** crosses folders.
-type Glob string
-
-// VersionRange is a set of versions, such as ">=8.0" or "7.4.x".
-type VersionRange string
-
-// Duration is a length of time written like "1.5s".
-type Duration struct{ time.Duration }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (d *Duration) UnmarshalText(text []byte) (err error) {
-	if d.Duration, err = time.ParseDuration(string(text)); err != nil || d.Duration < 0 {
-		return fmt.Errorf("%q is not a duration such as \"10s\"", text)
-	}
-	return nil
-}
-
 // LoadConfig reads one configuration file.
-func LoadConfig(file string) (Config, error) {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return Config{}, err
-	}
-	config := Config{File: file}
-	if err := tomlfile.Decode(file, data, &config); err != nil {
-		return Config{}, err
-	}
-	if value, problem := config.badValue(); problem != "" {
-		at := max(0, bytes.Index(data, []byte(`"`+value+`"`)), bytes.Index(data, []byte("'"+value+"'")))
-		return Config{}, fmt.Errorf("%s:%d: %q %s", file, 1+bytes.Count(data[:at], []byte("\n")), value, problem)
-	}
-	return config, nil
-}
+func LoadConfig(file string) (Config, error) { return config.Load(file) }
 
-// badValue returns the first value that makes no sense, and what is wrong with it.
-func (c Config) badValue() (value, problem string) {
-	if _, err := semver.NewConstraint(string(c.Accept)); c.Accept != "" && err != nil {
-		return string(c.Accept), `is not a version range such as ">=8.0"`
-	}
-	globs := slices.Clone(c.Exclude)
-	for _, rule := range c.Files {
-		if rule.Isolate != IsolateFile && rule.Isolate != IsolateBlock {
-			return string(rule.Isolate), `will not do: isolate is "file" or "block"`
-		}
-		if rule.Glob == "" {
-			return string(rule.Isolate), "needs a glob to apply to"
-		}
-		globs = append(globs, rule.Glob)
-	}
-	for _, glob := range globs {
-		if !doublestar.ValidatePattern(string(glob)) {
-			return string(glob), "is not a valid glob"
-		}
-	}
-	return "", ""
-}
-
-// FindConfig loads the rehearse.toml in dir or the nearest folder above it,
-// and returns the defaults when there is none. Since the file can allow
-// programs to run, the search ends at a repository's root and does not climb
-// into a folder that anyone can write to.
-func FindConfig(dir string) (Config, error) {
-	for {
-		config, err := LoadConfig(filepath.Join(dir, ConfigName))
-		if !errors.Is(err, fs.ErrNotExist) {
-			return config, err
-		}
-		parent := filepath.Join(dir, "..")
-		here, _ := os.Stat(dir)
-		above, err := os.Stat(parent)
-		_, noRepository := os.Stat(filepath.Join(dir, ".git"))
-		if err != nil || noRepository == nil || os.SameFile(here, above) || above.Mode()&fs.ModeSticky != 0 {
-			return Config{}, nil
-		}
-		dir = parent
-	}
-}
-
-// Resolve turns a path written in the configuration into one that can be opened.
-func (c Config) Resolve(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(filepath.Dir(c.File), filepath.FromSlash(path))
-}
+// FindConfig loads the rehearse.toml in dir or the nearest folder above it in
+// the same repository, and returns the defaults when there is none.
+func FindConfig(dir string) (Config, error) { return config.Find(dir) }

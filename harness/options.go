@@ -5,9 +5,14 @@ package harness
 import (
 	"io"
 	"io/fs"
+	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/rehearse/rehearse/harness/course"
+	"github.com/rehearse/rehearse/harness/internal/plan"
+	"github.com/rehearse/rehearse/harness/internal/schedule"
+	"github.com/rehearse/rehearse/harness/internal/server"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
@@ -43,4 +48,47 @@ func (o Options) log(message string) {
 	if o.Log != nil {
 		o.Log(message)
 	}
+}
+
+// Shard is one of several parts of a run. The zero value is the whole.
+type Shard = schedule.Shard
+
+// ParseShard reads "I/N", which counts from 1.
+func ParseShard(text string) (Shard, error) { return schedule.ParseShard(text) }
+
+// ServerSpecs lists the servers to run on: those in Servers, else those in the
+// configuration, else "auto".
+func (o Options) ServerSpecs() []string {
+	if len(o.Servers) > 0 {
+		return o.Servers
+	}
+	if len(o.Config.Servers) == 0 {
+		return []string{"auto"}
+	}
+	specs := slices.Clone(o.Config.Servers)
+	for i, spec := range specs {
+		if !server.IsPath(spec) || filepath.Base(spec) == spec {
+			continue
+		}
+		// Absolute, since a cleaned relative path could read as an image.
+		if path, err := filepath.Abs(o.Config.Resolve(spec)); err == nil {
+			specs[i] = path
+		}
+	}
+	return specs
+}
+
+func (o Options) serverOptions(spec string) server.Options {
+	return server.Options{Spec: spec, Image: o.Config.Image, Accept: string(o.Config.Accept), Log: o.Log}
+}
+
+func (o Options) planning() plan.Options {
+	return plan.Options{
+		Filter: o.Filter, Shard: o.Shard, Config: o.Config,
+		Courses: o.Courses, Transcripts: o.Transcripts, Stdin: o.Stdin, StdinName: o.StdinName,
+	}
+}
+
+func (o Options) scheduling() schedule.Options {
+	return schedule.Options{Jobs: o.Jobs, Repeat: o.Repeat, Progress: o.Progress}
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rehearse/rehearse/harness/internal/page/pagetest"
+	"github.com/rehearse/rehearse/harness/internal/server/servertest"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
@@ -16,14 +18,14 @@ func TestShardsTogetherAreTheWholeRun(t *testing.T) {
 	opts, cases := labelledOptions(t), mustReport(t)
 	lines := func(found []result.Case) (all []string) {
 		for _, c := range found {
-			all = append(all, c.Name+" "+verdicts(c))
+			all = append(all, c.Name+" "+pagetest.Verdicts(c))
 		}
 		return all
 	}
 	whole := lines(cases(Check(t.Context(), []string{"../testdata/cases"}, opts)))
 	var joined []string
 	for index := 1; index <= 4; index++ {
-		opts.Shard = Shard{index, 4}
+		opts.Shard = Shard{Index: index, Count: 4}
 		part := lines(cases(Check(t.Context(), []string{"../testdata/cases"}, opts)))
 		if joined = append(joined, part...); len(part) < len(whole)/8 {
 			t.Errorf("shard %d has only %d of %d files", index, len(part), len(whole))
@@ -48,16 +50,6 @@ func TestSeveralConnectionsHoldEveryTime(t *testing.T) {
 	}
 }
 
-func TestRepeatsKeepTheWorstVerdict(t *testing.T) {
-	var merged result.Case
-	for n, status := range []result.Status{result.Pass, result.Fail, result.Unverified, result.Pass} {
-		merged = mergeRepeat(merged, result.Case{Checks: []result.Check{{Line: 1, Status: result.Pass}, {Line: 2, Status: status}}}, n+1)
-	}
-	if verdicts(merged) != "pf" || *merged.Checks[1].Repeats != (result.Repeats{Runs: 4, Failed: 1, Unverified: 1}) {
-		t.Errorf("%s, %+v", verdicts(merged), *merged.Checks[1].Repeats)
-	}
-}
-
 func TestWatchChecksOnlyWhatASaveAffects(t *testing.T) {
 	folder := writeAll(t, map[string][]byte{
 		"base.redis": []byte("> SET k 1\nOK\n"), "other.redis": []byte("> PING\nPONG\n"),
@@ -65,12 +57,12 @@ func TestWatchChecksOnlyWhatASaveAffects(t *testing.T) {
 	})
 	ctx, stop := context.WithCancel(t.Context())
 	runs, ended := make(chan string, 16), make(chan error)
-	s := sessionOn(t, labelledVersion, Config{})
+	s := &Session{pool: servertest.Open(t, servertest.Binary(t, pagetest.Version))}
 	go func() {
 		ended <- s.Watch(ctx, []string{folder}, func(run result.Run, err error) {
 			var seen []string
 			for _, c := range run.Cases {
-				seen = append(seen, filepath.Base(c.Name)+" "+verdicts(c))
+				seen = append(seen, filepath.Base(c.Name)+" "+pagetest.Verdicts(c))
 			}
 			runs <- fmt.Sprint(strings.Join(seen, ", "), " ", err)
 		})

@@ -2,9 +2,10 @@ package harness
 
 import (
 	"context"
-	"path/filepath"
-	"slices"
 
+	"github.com/rehearse/rehearse/harness/internal/console"
+	"github.com/rehearse/rehearse/harness/internal/labrun"
+	"github.com/rehearse/rehearse/harness/internal/page"
 	"github.com/rehearse/rehearse/harness/internal/server"
 	"github.com/rehearse/rehearse/harness/result"
 )
@@ -46,28 +47,16 @@ func (s *Session) Server() result.Server { return s.pool.Info() }
 // Close stops the session's servers. One given by URL is left running and empty.
 func (s *Session) Close() error { return s.pool.Close() }
 
-// ServerSpecs lists the servers to run on: those in Servers, else those in the
-// configuration, else "auto".
-func (o Options) ServerSpecs() []string {
-	if len(o.Servers) > 0 {
-		return o.Servers
-	}
-	if len(o.Config.Servers) == 0 {
-		return []string{"auto"}
-	}
-	specs := slices.Clone(o.Config.Servers)
-	for i, spec := range specs {
-		if !server.IsPath(spec) || filepath.Base(spec) == spec {
-			continue
-		}
-		// Absolute, since a cleaned relative path could read as an image.
-		if path, err := filepath.Abs(o.Config.Resolve(spec)); err == nil {
-			specs[i] = path
-		}
-	}
-	return specs
+// Console is a redis-cli on a scratch server, under the same guard as a transcript.
+type Console = console.Console
+
+// Console leases a server until the console is closed.
+func (s *Session) Console(ctx context.Context) (*Console, error) {
+	return console.Open(ctx, s.pool, s.pages().ReplayOptions(""))
 }
 
-func (o Options) serverOptions(spec string) server.Options {
-	return server.Options{Spec: spec, Image: o.Config.Image, Accept: string(o.Config.Accept), Log: o.Log}
+func (s *Session) pages() page.Checker { return page.Checker{Pool: s.pool, Config: s.opts.Config} }
+
+func (s *Session) labs() labrun.Runner {
+	return labrun.Runner{Pool: s.pool, Config: s.opts.Config, Log: s.opts.log}
 }

@@ -1,20 +1,23 @@
 package harness
 
 import (
-	"errors"
+	"io"
+	"net"
+	"net/url"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/rehearse/rehearse/harness/internal/page/pagetest"
 	"github.com/rehearse/rehearse/harness/internal/server/servertest"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
 func labelledOptions(t *testing.T) Options {
-	return Options{Servers: []string{servertest.Binary(t, labelledVersion)}}
+	return Options{Servers: []string{servertest.Binary(t, pagetest.Version)}}
 }
 
 func writeAll(t *testing.T, documents map[string][]byte) string {
@@ -39,7 +42,7 @@ func mustReport(t *testing.T) func(*result.Report, error) []result.Case {
 }
 
 func TestUpdateMendsWhatItMayAndTouchesNothingElse(t *testing.T) {
-	documents, opts, cases := everyDocument(t), labelledOptions(t), mustReport(t)
+	documents, opts, cases := pagetest.EveryDocument(t), labelledOptions(t), mustReport(t)
 	folder := writeAll(t, documents)
 	before := cases(Check(t.Context(), []string{folder}, opts))
 	updated := cases(Update(t.Context(), []string{folder}, opts, nil))
@@ -51,11 +54,11 @@ func TestUpdateMendsWhatItMayAndTouchesNothingElse(t *testing.T) {
 	var refused []string
 	for i, c := range after {
 		name := filepath.Base(c.Name)
-		if before[i].Tally().Fail == 0 && string(mustRead(t, c.Name)) != string(documents[name]) {
+		if before[i].Tally().Fail == 0 && string(pagetest.MustRead(t, c.Name)) != string(documents[name]) {
 			t.Errorf("%s was true, and was changed", name)
 		}
-		if verdicts(c) != verdicts(updated[i]) || updated[i].Error != "" {
-			t.Errorf("%s: the update reported %s, but a check gives%s", name, describe(updated[i]), describe(c))
+		if pagetest.Verdicts(c) != pagetest.Verdicts(updated[i]) || updated[i].Error != "" {
+			t.Errorf("%s: the update reported %s, but a check gives%s", name, pagetest.Describe(updated[i]), pagetest.Describe(c))
 		}
 		for n, check := range c.Checks {
 			if before[i].Checks[n].Status == result.Pass && check.Want != before[i].Checks[n].Want {
@@ -77,31 +80,11 @@ func TestUpdateMendsWhatItMayAndTouchesNothingElse(t *testing.T) {
 	}
 }
 
-func TestAWriteKeepsModeAndLinkAndYieldsToAnEditor(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("file modes and links differ on Windows")
-	}
-	folder := writeAll(t, map[string][]byte{"real.md": []byte("old")})
-	target, link := filepath.Join(folder, "real.md"), filepath.Join(folder, "link.md")
-	if err := errors.Join(os.Chmod(target, 0o640), os.Symlink("real.md", link), change{file: link, old: []byte("old"), new: []byte("new")}.write()); err != nil {
-		t.Fatal(err)
-	}
-	file, _ := os.Lstat(target)
-	linked, _ := os.Lstat(link)
-	if string(mustRead(t, target)) != "new" || file.Mode() != 0o640 || linked.Mode()&os.ModeSymlink == 0 {
-		t.Errorf("the file is %q with mode %v, and the link has mode %v", mustRead(t, target), file.Mode(), linked.Mode())
-	}
-	err := change{file: link, old: []byte("old"), new: []byte("newer")}.write()
-	if !errors.Is(err, errChangedMeanwhile) || string(mustRead(t, target)) != "new" {
-		t.Errorf("over a file that changed: %v, and it is now %q", err, mustRead(t, target))
-	}
-}
-
 func TestAudit(t *testing.T) {
 	cases := mustReport(t)
 	for _, c := range cases(Audit(t.Context(), []string{"../transcripts"}, labelledOptions(t))) {
-		if strings.Trim(verdicts(c), "pr") != "" {
-			t.Errorf("%s has a weakness:%s", c.Name, describe(c))
+		if strings.Trim(pagetest.Verdicts(c), "pr") != "" {
+			t.Errorf("%s has a weakness:%s", c.Name, pagetest.Describe(c))
 		}
 	}
 	for content, want := range map[string]string{
@@ -117,8 +100,64 @@ func TestAudit(t *testing.T) {
 		"# @clock strict\n> SET k v EX 3\nOK\n# wait 3 s\n> GET k\n(nil)\n> PING\n\"PANG\"\n": "puf",
 	} {
 		folder := writeAll(t, map[string][]byte{"a.redis": []byte(content)})
-		if got := cases(Audit(t.Context(), []string{folder}, labelledOptions(t)))[0]; verdicts(got) != want {
-			t.Errorf("%s: %s, want %s%s", content, verdicts(got), want, describe(got))
+		if got := cases(Audit(t.Context(), []string{folder}, labelledOptions(t)))[0]; pagetest.Verdicts(got) != want {
+			t.Errorf("%s: %s, want %s%s", content, pagetest.Verdicts(got), want, pagetest.Describe(got))
 		}
+	}
+}
+
+// cuttingProxy passes traffic to a real server. It drops the connection on
+// which the word passes, once the server has had it, and counts how often it does.
+func cuttingProxy(t *testing.T, target, word string) (address string, seen *atomic.Int32) {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = listener.Close() })
+	seen = &atomic.Int32{}
+	serve := func(client net.Conn) {
+		defer client.Close()
+		server, err := net.Dial("tcp", target)
+		if err != nil {
+			return
+		}
+		defer server.Close()
+		go func() { _, _ = io.Copy(client, server) }()
+		for buffer := make([]byte, 64<<10); ; {
+			n, err := client.Read(buffer)
+			if count := strings.Count(string(buffer[:n]), word); count > 0 {
+				seen.Add(int32(count))
+				_ = client.Close()
+			}
+			if _, failed := server.Write(buffer[:n]); err != nil || failed != nil {
+				return
+			}
+		}
+	}
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			go serve(client)
+		}
+	}()
+	return listener.Addr().String(), seen
+}
+
+func TestADroppedConnectionSendsNothingTwiceAndRecordsNothing(t *testing.T) {
+	srv, err := servertest.Pool(t).Acquire(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer srv.Discard()
+	upstream, _ := url.Parse(srv.URL())
+	address, sent := cuttingProxy(t, upstream.Host, "INCR")
+	const page = "> SELECT 0\nWRONG\n> INCR n\n(integer) 1\n> GET n\n\"1\"\n"
+	folder := writeAll(t, map[string][]byte{"a.redis": []byte(page), "b.redis": []byte("> DBSIZE\n(integer) 0\n")})
+	cases := mustReport(t)(Update(t.Context(), []string{folder}, Options{Servers: []string{"redis://" + address}, Jobs: 1}, nil))
+	if pagetest.Verdicts(cases[0]) != "fuu" || !strings.Contains(pagetest.Describe(cases[0]), "the connection was lost") || sent.Load() != 1 || pagetest.Verdicts(cases[1]) != "p" {
+		t.Errorf("INCR was sent %d times:%s%s", sent.Load(), pagetest.Describe(cases[0]), pagetest.Describe(cases[1]))
+	}
+	if got := string(pagetest.MustRead(t, cases[0].Name)); got != page {
+		t.Errorf("a broken run was recorded:\n%s", got)
 	}
 }

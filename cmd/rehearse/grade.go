@@ -5,12 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"sync"
-	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rehearse/rehearse/cmd/rehearse/internal/learn"
 	"github.com/rehearse/rehearse/harness"
@@ -111,34 +108,16 @@ func (f *gradeFlags) choose(names []string) (*learn.Workspace, []learn.Assignmen
 }
 
 func gradeOn(ctx context.Context, spec string, opts harness.Options, assignments []learn.Assignment) (result.Run, error) {
-	started := time.Now()
 	session, err := harness.Open(ctx, spec, opts)
 	if err != nil {
 		return result.Run{}, err
 	}
-	run := result.Run{Server: session.Server(), Cases: make([]result.Case, len(assignments))}
-	var (
-		group errgroup.Group
-		mu    sync.Mutex
-		done  int
-	)
-	grade := func(i int) {
-		a := assignments[i]
-		run.Cases[i] = session.Grade(ctx, a.Course.Course, a.Exercise, a.Folder)
-		mu.Lock()
-		defer mu.Unlock()
-		done++
-		opts.Progress(done, len(assignments), run.Cases[i])
+	var submissions []harness.Submission
+	for _, a := range assignments {
+		submissions = append(submissions, harness.Submission{Course: a.Course.Course, Exercise: a.Exercise, Dir: a.Folder})
 	}
-	// The first goes alone, so that a cold cache is filled only once.
-	grade(0)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := 1; i < len(assignments); i++ {
-		group.Go(func() error { grade(i); return nil })
-	}
-	err = errors.Join(group.Wait(), session.Close(), ctx.Err())
-	run.Seconds = time.Since(started).Seconds()
-	return run, err
+	run, err := session.GradeAll(ctx, submissions)
+	return run, errors.Join(err, session.Close())
 }
 
 // eachMessageOnce keeps exercises that are built side by side from repeating each other.

@@ -1,0 +1,58 @@
+package labrun
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/rehearse/rehearse/harness/internal/program"
+	"github.com/rehearse/rehearse/harness/internal/timeline"
+	"github.com/rehearse/rehearse/harness/lab"
+	"github.com/rehearse/rehearse/harness/result"
+)
+
+// errProgramFailed is the Err of an outcome whose one check says how the program failed.
+var errProgramFailed = errors.New("the program failed")
+
+// programSlots keeps a site's worth of programs from starting at once. Most of
+// them sleep on a TTL, so there are many more slots than cores.
+var programSlots = semaphore.NewWeighted(16)
+
+// executeProgram is lab.Execute for a lab in any language: a command whose
+// stdout is its output.
+func (r *labRun) executeProgram(ctx context.Context, env lab.Env) lab.Outcome {
+	options, err := timeline.ClientOptions(env.RedisURL)
+	if err != nil {
+		return lab.Outcome{Err: err}
+	}
+	watcher := redis.NewClient(options)
+	defer func() { _ = watcher.Close() }()
+
+	limit := r.lab.Timeout.Duration
+	limited, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not end within %s", lab.Spell(limit)))
+	defer cancel()
+	running, err := program.Start(limited, program.Program{
+		Command: r.lab.Run, Dir: r.dir, Code: r.code, CodeName: r.lab.Name, Echo: env.Stdout, Hide: r.Pool.Redact,
+		// Each is set even when empty, so that the user's own value never gets through.
+		Env: []string{"REDIS_URL=" + env.RedisURL, "POSTGRES_URL=" + env.PostgresURL, "REHEARSE_VARIANT=" + env.Variant},
+	})
+	if err != nil {
+		return lab.Outcome{Err: err}
+	}
+	recorder := timeline.Start(ctx, watcher, env.Observe)
+	stdout, complaint, err := running.Wait()
+
+	outcome := lab.Outcome{Output: stdout, Timeline: result.Timeline{Events: recorder.Stop()}, Err: ctx.Err()}
+	if err != nil && ctx.Err() == nil {
+		outcome.Err = errProgramFailed
+		outcome.Checks = []result.Check{{
+			File: r.file, Line: r.lab.Line, Title: strings.Join(r.lab.Run, " "), Varies: true, Status: result.Fail,
+			Reason: fmt.Sprintf("%v: %v", errProgramFailed, err), Got: complaint,
+		}}
+	}
+	return outcome
+}

@@ -1,0 +1,146 @@
+// Package plan finds and reads all that a run is to check. It needs no server.
+package plan
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rehearse/rehearse/harness/course"
+	"github.com/rehearse/rehearse/harness/internal/config"
+	"github.com/rehearse/rehearse/harness/internal/document"
+	"github.com/rehearse/rehearse/harness/internal/page"
+	"github.com/rehearse/rehearse/harness/internal/program"
+	"github.com/rehearse/rehearse/harness/internal/schedule"
+	"github.com/rehearse/rehearse/harness/internal/transcript"
+)
+
+// A Plan is everything that there is to check, read and parsed. Making it needs
+// no server, and one plan serves every server of a matrix.
+type Plan struct {
+	Pages   []*page.Page
+	Courses []*course.Course
+	// Partial plans may lack some of a claim's evidence.
+	Partial bool
+}
+
+// Options say where a plan's parts come from, and which to keep.
+type Options struct {
+	schedule.Selection
+	Config config.Config
+	// Courses are the built-in courses, and Transcripts the .redis files that go with them.
+	Courses     []*course.Course
+	Transcripts fs.FS
+	Stdin       io.Reader
+	StdinName   string
+	// BareCommands reads commands that have no prompt, as record does.
+	BareCommands bool
+}
+
+// stdinPath is the path that stands for standard input.
+const stdinPath = "-"
+
+// Make plans the documents and courses at or under paths.
+func Make(ctx context.Context, paths []string, opts Options) (*Plan, error) {
+	p := &Plan{Partial: opts.Partial()}
+	var onDisk []string
+	for _, path := range paths {
+		var err error
+		switch builtIn := opts.builtIn(path); {
+		case path == stdinPath:
+			err = p.addStdin(opts)
+		case builtIn != nil:
+			err = p.addBuiltIn(builtIn, opts)
+		default:
+			onDisk = append(onDisk, path)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(onDisk) == 0 && len(paths) > 0 {
+		return p, nil
+	}
+	documents, folders, err := Discover(onDisk, opts.Config)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.addFiles(ctx, documents, folders, onDisk, opts)
+}
+
+// addFiles reads documents side by side. One that holds nothing to check is
+// dropped, unless it is among those named.
+func (p *Plan) addFiles(ctx context.Context, documents, folders, named []string, opts Options) error {
+	for _, folder := range folders {
+		c, err := LoadCourse(folder, opts.Courses)
+		if err != nil {
+			return err
+		}
+		p.Courses = append(p.Courses, c)
+	}
+	isNamed := map[string]bool{}
+	for _, path := range named {
+		isNamed[path] = true
+	}
+	pages := make([]*page.Page, len(documents))
+	var readers errgroup.Group
+	readers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range documents {
+		if !opts.Keeps(name) {
+			continue
+		}
+		readers.Go(func() error {
+			found := &page.Page{Name: name, Page: &transcript.Page{}}
+			if found.Content, found.Err = page.ReadFile(name); found.Err == nil && ctx.Err() == nil {
+				found = page.Read(name, found.Content, transcript.Options{Include: page.IncludeBeside(name), BareCommands: opts.BareCommands})
+			}
+			if found.OnDisk = true; found.Err != nil || len(found.Steps) > 0 || isNamed[name] || program.MayBeIn(found.Content) {
+				pages[i] = found
+			}
+			return ctx.Err()
+		})
+	}
+	err := readers.Wait()
+	p.Pages = append(p.Pages, slices.DeleteFunc(pages, func(found *page.Page) bool { return found == nil })...)
+	return err
+}
+
+func (p *Plan) addStdin(opts Options) error {
+	if opts.Stdin == nil {
+		return errors.New("there is no standard input to read")
+	}
+	content, err := page.ReadLimited(opts.Stdin, 0)
+	if err != nil {
+		return fmt.Errorf("standard input: %w", err)
+	}
+	name := opts.StdinName
+	if name == "" {
+		name = "stdin" + sniffExtension(content)
+	}
+	p.Pages = append(p.Pages, page.Read(name, content, transcript.Options{Include: page.IncludeBeside(name), BareCommands: opts.BareCommands}))
+	return nil
+}
+
+// sniffExtension names the format of a document that has no name.
+func sniffExtension(content []byte) string {
+	start := bytes.ToLower(bytes.TrimLeft(content[:min(len(content), 512)], "\ufeff \t\r\n"))
+	switch {
+	case bytes.HasPrefix(start, []byte("<!doctype")), bytes.HasPrefix(start, []byte("<html")):
+		return ".html"
+	case bytes.Contains(content, []byte("```")), bytes.Contains(content, []byte("~~~")), bytes.Contains(content, []byte("{{")):
+		return ".md"
+	case bytes.Contains(content, []byte("<pre")):
+		return ".html"
+	}
+	if doc, err := document.Parse(document.Text, content); err == nil && transcript.StartsWithPrompt(doc) {
+		return ".redis"
+	}
+	return ".txt"
+}
