@@ -14,7 +14,7 @@ import (
 )
 
 // startLimit is how long a program may take to answer its first request. It is
-// generous because Node compiles TypeScript as it starts.
+// generous because Node strips types and loads the client as it starts.
 const startLimit = 20 * time.Second
 
 // A bench is a student's program wired to a server. It implements judge.Program.

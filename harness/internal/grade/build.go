@@ -15,8 +15,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/rehearse/rehearse/harness/internal/proc"
 	"github.com/rehearse/rehearse/harness/judge"
 )
@@ -87,8 +85,10 @@ func build(ctx context.Context, s Submission) (executable, error) {
 		defer time.AfterFunc(slowBuild, func() { s.Log("still building: the first build fetches and compiles go-redis") }).Stop()
 		err = e.buildGo(ctx)
 	case language == TypeScript:
-		e.command = []string{"node", "--import", "tsx", "main.ts"}
-		err = installPackages(ctx, folder, s.Log)
+		e.command = []string{"node", "main.ts"}
+		if err = checkNode(ctx, folder); err == nil {
+			err = installPackages(ctx, folder, s.Log)
+		}
 	case len(runner) > 0:
 		if !strings.Contains(strings.Join(runner, " "), "{file}") {
 			runner = append(runner, "{file}")
@@ -125,35 +125,6 @@ func (e *executable) buildGo(ctx context.Context) error {
 		mistake.Line, _ = strconv.Atoi(place[2])
 	}
 	return mistake
-}
-
-// installPackages runs npm install beside the nearest package.json, once.
-func installPackages(ctx context.Context, folder string, log func(string)) error {
-	for !exists(filepath.Join(folder, "package.json")) {
-		if folder == filepath.Dir(folder) {
-			return errors.New("the workspace has no package.json. `rehearse start --lang ts` on it writes what is missing")
-		}
-		folder = filepath.Dir(folder)
-	}
-	modules := filepath.Join(folder, "node_modules")
-	if err := os.MkdirAll(modules, 0o777); err != nil {
-		return err
-	}
-	// Exercises are graded side by side, and share these packages.
-	lock := flock.New(filepath.Join(modules, ".rehearse.lock"))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return err
-	}
-	defer func() { _ = lock.Unlock() }()
-	// npm writes the first of these last. Other package managers write the second.
-	if exists(filepath.Join(modules, ".package-lock.json")) || exists(filepath.Join(modules, ".bin", "tsx")) {
-		return nil
-	}
-	log("running npm install, once")
-	if trouble, err := runTool(ctx, folder, "npm", "install", "--ignore-scripts", "--no-audit", "--no-fund"); err != nil {
-		return fmt.Errorf("npm install: %w\n%s", err, firstLines(trouble, errorsShown))
-	}
-	return nil
 }
 
 func exists(path string) bool {

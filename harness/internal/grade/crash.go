@@ -12,8 +12,8 @@ import (
 
 // explainExit says why a program ended while a request was waiting.
 func (e executable) explainExit(exit error, log string) *judge.Mistake {
-	if syntax := regexp.MustCompile(`(?m)^.*:\d+:\d+: ERROR: (.*)`).FindStringSubmatch(log); syntax != nil {
-		return e.located("your code does not compile: "+syntax[1], syntax[0]) // tsx compiles as it starts
+	if mistake := e.explainLoad(log); mistake != nil {
+		return mistake
 	}
 	cause := regexp.MustCompile(`(?m)^(panic: |fatal error: |FATAL ERROR: |\w*(Error|Exception)\b).*`).FindString(log)
 	switch {
@@ -51,7 +51,7 @@ func (e executable) located(message, trace string) *judge.Mistake {
 
 // withoutTrace cuts a log where Go or Node begins to describe a crash.
 func withoutTrace(log string) string {
-	if at := regexp.MustCompile(`(?m)^(panic: |fatal error: |runtime: |node:internal/|<--- Last few GCs|\s+at .*:\d+:\d+)`).FindStringIndex(log); at != nil {
+	if at := regexp.MustCompile(`(?m)^(panic: |fatal error: |runtime: |node:internal/|file://\S+:\d+\r?$|<--- Last few GCs|\s+at .*:\d+:\d+)`).FindStringIndex(log); at != nil {
 		return log[:at[0]]
 	}
 	return log
