@@ -21,9 +21,9 @@ inputs:
 runs:
   using: composite
   steps:
-    - uses: actions/setup-go@v5
+    - uses: actions/setup-go@v7
       with:
-        go-version: "1.26"
+        go-version: "1.27"
         cache: false
     - name: Build rehearse
       shell: bash

@@ -16,11 +16,11 @@ jobs:
       matrix:
         mode: ["", --race]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v3
       - run: sudo --preserve-env env "PATH=$PATH" HOME=/root .ci/run ${{ matrix.mode }}
 
   # The reusable action, on the pinned image itself.
@@ -28,5 +28,5 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: ./
