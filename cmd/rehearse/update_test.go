@@ -32,8 +32,11 @@ func TestAKillDuringAnUpdateLeavesEachFileWhole(t *testing.T) {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan struct{}, 1)
+	go func() {
+		_ = cmd.Wait() // it fails when killed
+		ended <- struct{}{}
+	}()
 	for len(ended) == 0 && !isMended(2) { // the writing has begun
 	}
 	_ = cmd.Process.Kill() // it may have finished
