@@ -41,3 +41,16 @@ func Categories() []Category {
 func (c Category) IsPremise() bool {
 	return slices.Contains([]Category{FreshStart, ExistingData, OtherClient, OtherServer}, c)
 }
+
+// Excuse is why a check has no verdict. The zero value is none.
+type Excuse struct {
+	Category Category
+	Reason   string
+	// Needs is what the server lacks, if anything.
+	Needs string
+}
+
+// Excuse makes the check unverified.
+func (c *Check) Excuse(e Excuse) {
+	c.Status, c.Category, c.Reason, c.Needs = Unverified, e.Category, e.Reason, e.Needs
+}

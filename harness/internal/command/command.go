@@ -30,6 +30,10 @@ type Command struct {
 	keySpecs    []keySpec
 	options     map[string]option
 	subcommands map[string]*Command
+	// argumentNames are as Redis's own syntax lines spell them, with spaces between.
+	argumentNames string
+	// leadingKinds has a letter for each argument that every call has: "n" for a number.
+	leadingKinds string
 
 	Traits
 }

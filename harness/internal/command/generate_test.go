@@ -101,6 +101,7 @@ func (d described) row() string {
 	return strings.Join([]string{
 		d.name, d.info.Items[1].Text, short(field(d.docs, "since").Text), changed, field(d.docs, "group").Text, access,
 		fmt.Sprint(repeats(arguments)), strings.Join(keySpecs(d.info.Items[8]), " "), strings.Join(options(arguments, ""), " "),
+		strings.Join(slices.Compact(slices.Sorted(slices.Values(names(arguments)))), " "), leadingKinds(arguments),
 	}, "\t")
 }
 
@@ -151,12 +152,43 @@ func options(arguments []reply.Value, inherited string) (out []string) {
 	return out
 }
 
+func names(arguments []reply.Value) (out []string) {
+	for _, argument := range arguments {
+		inner := field(argument, "arguments").Items
+		if out = append(out, names(inner)...); len(inner) == 0 && field(argument, "type").Text != "pure-token" {
+			out = append(out, strings.ToLower(field(argument, "name").Text))
+		}
+	}
+	return out
+}
+
+// leadingKinds spells the arguments that every call has, up to the first
+// keyword: "n" for a number and "s" for anything else.
+func leadingKinds(arguments []reply.Value) (kinds string) {
+	for _, argument := range arguments {
+		switch kind := field(argument, "type").Text; {
+		case has(field(argument, "flags"), "optional"), field(argument, "token").Text != "", kind == "oneof":
+			return kinds
+		case kind == "block":
+			return kinds + leadingKinds(field(argument, "arguments").Items)
+		case kind == "integer", kind == "double", kind == "unix-time":
+			kinds += "n"
+		default:
+			kinds += "s"
+		}
+		if has(field(argument, "flags"), "multiple") {
+			break
+		}
+	}
+	return kinds
+}
+
 func TestTableIsWhatTheServerSays(t *testing.T) {
 	rows := []string{
 		"# Generated from Redis " + tableVersion + " by: go test ./harness/internal/command -update",
-		"# name\tarity\tsince\tchanged\tgroup\taccess\trepeats\tkeys\toptions",
+		"# name\tarity\tsince\tchanged\tgroup\taccess\trepeats\tkeys\toptions\tnames\tleading",
 		// Our servers run without MIGRATE.
-		"MIGRATE\t-6\t2.6\t6.0\tgeneric\twrite\t1\t3:range:0:1:0 KEYS:range:-1:1:0\tCOPY REPLACE AUTH= AUTH2= KEYS=",
+		"MIGRATE\t-6\t2.6\t6.0\tgeneric\twrite\t1\t3:range:0:1:0 KEYS:range:-1:1:0\tCOPY REPLACE AUTH= AUTH2= KEYS=\tdestination-db host key password port timeout username\tsn",
 	}
 	for _, d := range describeAll(t) {
 		if d.name != "MIGRATE" {

@@ -59,6 +59,7 @@ func parseRow(row string) *Command {
 	c := &Command{
 		Name: cells[0], Arity: number(cells[1]), Since: cells[2], Changed: cells[3], Group: cells[4],
 		Writes: cells[5] == "write", ReadOnly: cells[5] == "read", Repeats: number(cells[6]),
+		argumentNames: cells[9], leadingKinds: cells[10],
 	}
 	for spec := range strings.FieldsSeq(cells[7]) {
 		parts := strings.Split(spec, ":")

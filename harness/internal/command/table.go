@@ -47,6 +47,9 @@ func scopes() []entry {
 
 		{"EVAL,EVAL_RO", script(1)},
 		{"SCRIPT LOAD,FUNCTION LOAD", script(-1)},
+		{"SUBSCRIBE,PSUBSCRIBE,SSUBSCRIBE,MONITOR", func(t *Traits) { t.Listens = true }},
+		{"BITFIELD,BITFIELD_RO", func(t *Traits) { t.HashOffsets = true }},
+		{"ACL SETUSER,FT.SEARCH,FT.AGGREGATE,FT.EXPLAIN,FT.EXPLAINCLI", func(t *Traits) { t.TakesBrackets = true }},
 		{"WAIT,WAITAOF,ROLE", func(t *Traits) { t.Needs = "replicas" }},
 		{"INFO,CLIENT LIST,CLIENT INFO,MEMORY DOCTOR,MEMORY MALLOC-STATS,LATENCY DOCTOR,LATENCY GRAPH,LOLWUT,CLUSTER INFO,CLUSTER NODES",
 			func(t *Traits) { t.PrintsRaw = true }},

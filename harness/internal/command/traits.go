@@ -9,6 +9,10 @@ type Traits struct {
 	Outside func(args []string) string
 	// PrintsRaw marks the commands whose text redis-cli never quotes.
 	PrintsRaw bool
+	// Listens marks the commands after which replies keep arriving.
+	Listens bool
+	// HashOffsets and TakesBrackets mark the commands to which "#2" and "(a b)" are arguments.
+	HashOffsets, TakesBrackets bool
 
 	// shape says which parts of the reply may vary; nil means none.
 	shape func(args []string) *Shape

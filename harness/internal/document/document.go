@@ -79,6 +79,8 @@ type Block struct {
 	Language string
 	Lines    []Line
 
+	// isHeading marks an HTML heading.
+	isHeading bool
 	// tagged lines have HTML tags between their characters.
 	tagged bool
 	// escaped lines spell <, > and & as entities.
@@ -112,6 +114,20 @@ func (l Line) shorten(n int) Line {
 	l.Text, l.end = l.Text[:n], l.start+int32(n)
 	return l
 }
+
+// Part returns the piece of a line between two offsets of its text.
+func (l Line) Part(from, to int) Line {
+	if int(l.end-l.start) != len(l.Text) { // tags or entities lie between its characters
+		return Line{Text: l.Text[from:to], Number: l.Number, start: nowhere, end: nowhere}
+	}
+	return l.shorten(to).cut(from)
+}
+
+// nowhere is the span of a part whose place in the source is not known.
+const nowhere = -1
+
+// Replaceable reports whether an edit can replace this text and nothing around it.
+func (l Line) Replaceable() bool { return l.start != nowhere }
 
 // Error is a fault in a document, at a line.
 type Error struct {

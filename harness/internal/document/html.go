@@ -142,7 +142,12 @@ func (r *htmlReader) addTag(tag html.Token, at int) {
 			r.endLine(at)
 			r.afterTagBreak = true
 		}
-	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Table, atom.Blockquote, atom.Section, atom.Figure, atom.Title:
+	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		if r.pre == 0 {
+			r.startBlock(Prose)
+			r.block.isHeading = opens
+		}
+	case atom.Table, atom.Blockquote, atom.Section, atom.Figure, atom.Title:
 		if r.pre == 0 {
 			r.startBlock(Prose)
 		}

@@ -67,7 +67,7 @@ func (j *judge) noteMissing(check *result.Check) {
 	if meant.Writes || meant.Group == "scripting" {
 		j.causes.doubt(meant.Keys(step.Args), why)
 	}
-	if step.Unrunnable != "" && meant.Writes || meant.Name != "EVAL" && meant != command.Unknown && meant.Scope != command.KeysOnly && meant.Provider == "" && changesServer(meant) {
+	if step.Unrunnable.Reason != "" && meant.Writes || meant.Name != "EVAL" && meant != command.Unknown && meant.Scope != command.KeysOnly && meant.Provider == "" && changesServer(meant) {
 		if !slices.ContainsFunc(j.causes.server, func(c *cause) bool { return j.steps[c.step].Command == step.Command }) {
 			j.causes.server = append(j.causes.server, why)
 		}
@@ -164,7 +164,7 @@ func (j *judge) bearsOn(missed *cause, keys []string) bool {
 	case change.Command.Name == "SHUTDOWN", change.Command.Scope == command.OwnConnection:
 		return true
 	case step.Command.ReadOnly && !slices.ContainsFunc(keys, j.pastOf().wroteBefore(j.at)): // it may have brought data
-		return change.Unrunnable != "" || change.Command.Name != "CONFIG SET" && change.Command.Outside != nil
+		return change.Unrunnable.Reason != "" || change.Command.Name != "CONFIG SET" && change.Command.Outside != nil
 	case change.Command.Scope != command.ServerWide || change.Command == command.Unknown:
 		return false
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/replay"
 	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/transcript"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
@@ -20,6 +21,9 @@ func (j *judge) explainSilence(check *result.Check) {
 		check.Status, check.Needs = result.Skipped, seen.Needs
 		j.noteMissing(check)
 	case replay.Refused:
+		if j.steps[j.at].Action == transcript.Unread {
+			check.Category = result.Unread
+		}
 		j.noteMissing(check)
 	case replay.Forever:
 		if step := &j.steps[j.at]; step.ShowsBlocked && step.Want == nil {

@@ -131,8 +131,8 @@ func (j *judge) judgeStep() {
 	}
 	j.collectCalls()
 	switch {
-	case step.Filtered != "":
-		check.Status, check.Reason = result.Unverified, step.Filtered
+	case step.Filtered.Reason != "":
+		check.Excuse(step.Filtered)
 	case step.Want != nil && (step.Action == transcript.Local || step.Action == transcript.Quit):
 		check.Status, check.Reason = result.Unverified, "redis-cli answers this itself; no server does"
 	case step.Want == nil && (step.Invalid || j.firstError() != nil):
@@ -141,6 +141,7 @@ func (j *judge) judgeStep() {
 		check.Status = result.Ran
 	case j.holds():
 		check.Status = result.Pass
+	case step.Certainty != transcript.Sure && j.firstError() == nil && j.settleDoubtfulReply(check):
 	default:
 		j.explainMismatch(check)
 	}

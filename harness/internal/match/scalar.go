@@ -27,7 +27,7 @@ func equalScalars(want, got *reply.Value) bool {
 func equalBare(text string, got *reply.Value) bool {
 	switch got.Kind {
 	case reply.Nil:
-		return text == "nil"
+		return text == "nil" || text == "null"
 	case reply.Error:
 		return equalUnquoted(strings.TrimPrefix(text, "-"), got.Text)
 	case reply.Status:

@@ -163,7 +163,7 @@ func TestBadInputNamesItsLine(t *testing.T) {
 		"> PING\n# @skip why":                                "a.redis:2: no command follows @skip",
 		"# @require reddis>=7\n> PING":                       "a.redis:1: @require:",
 		"# @include /etc/passwd\n> PING":                     "a.redis:1: @include: /etc/passwd is not a .redis file",
-		"redis GET k\n\"v\"":                                 "a.redis:2: a reply with no command above it",
+		"sidre GET k\n\"v\"":                                 "a.redis:2: a reply with no command above it",
 		"\n> 100001 INCR n":                                  "a.redis:2: the command repeats more than the limit",
 		strings.Repeat("> 100000 PING\n", 21):                "a.redis:21: the page sends more than the limit",
 		"> SET k " + strings.Repeat("x", 16<<20):             "a.redis:1: the command is longer than the limit",

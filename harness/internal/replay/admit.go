@@ -29,8 +29,10 @@ func (p *player) prepare(i int) (done bool, err error) {
 	switch {
 	case step.Skip != "":
 		seen.end(Skipped, step.Skip)
-	case step.Unrunnable != "":
-		seen.end(Refused, step.Unrunnable)
+	case step.Action == transcript.Unread:
+		seen.end(Refused, step.Unreadable)
+	case step.Unrunnable.Reason != "":
+		seen.end(Refused, step.Unrunnable.Reason)
 	case step.Invalid:
 		seen.Replies = []reply.Value{{Kind: reply.Status, Text: transcript.InvalidArguments}}
 	case step.Action == transcript.Listen:

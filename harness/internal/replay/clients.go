@@ -13,7 +13,7 @@ import (
 func (p *player) connFor(i int) (*conn, error) {
 	step := &p.steps[i]
 	c := p.named[step.Conn]
-	if c != nil && !c.blocked && !c.listening && step.Launch == nil && step.DB == 0 {
+	if c != nil && !c.blocked && !c.listening && step.Launch == nil && step.DB == nil {
 		return c, nil
 	}
 	if err := p.barrier(i); err != nil {
@@ -43,8 +43,8 @@ func (p *player) connFor(i int) (*conn, error) {
 			p.named[step.Conn] = c
 		}
 	}
-	if step.DB != 0 && step.DB != c.db && !c.inMulti && !c.subscribed {
-		return c, c.selectDB(step.DB)
+	if step.DB != nil && *step.DB != c.db && !c.inMulti && !c.subscribed {
+		return c, c.selectDB(*step.DB)
 	}
 	return c, nil
 }

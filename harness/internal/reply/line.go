@@ -71,6 +71,8 @@ func Recognize(line string) Confidence {
 		return Unshaped
 	case hasKindLabel(line), strings.HasPrefix(line, invalidatePrefix):
 		return Certain
+	case isWireLine(line):
+		return Likely
 	}
 	for _, status := range []string{"OK", "QUEUED", "PONG", "+OK"} {
 		if rest, ok := strings.CutPrefix(line, status); ok && (rest == "" || IsRemark(rest)) {

@@ -8,8 +8,25 @@ import (
 // Parse reads what redis-cli printed for one command: usually one value, but
 // more for a repeated command or a subscription.
 func Parse(lines []string) ([]Value, error) {
-	values, _, err := parse(lines, nil)
+	values, _, err := parse(withBrackets(lines), nil)
 	return values, err
+}
+
+// withBrackets respells a list numbered "1. a", as the first clients and some
+// typists did. Only a list that starts at 1 is one: other text has dots too.
+func withBrackets(lines []string) []string {
+	if len(lines) == 0 || !strings.HasPrefix(strings.TrimSpace(lines[0]), "1. ") {
+		return lines
+	}
+	respelt := make([]string, len(lines))
+	for i, line := range lines {
+		number, item, dotted := strings.Cut(line, ". ")
+		if digits := strings.TrimSpace(number); dotted && digits != "" && strings.Trim(digits, "0123456789") == "" {
+			line = number + ") " + item
+		}
+		respelt[i] = line
+	}
+	return respelt
 }
 
 // parse also reports whether the indentation settled the nesting. If it did

@@ -32,14 +32,20 @@ func AppendCommand(wire []byte, args []string) []byte {
 // Read decodes one RESP2 or RESP3 frame, and returns the memory that it takes.
 // Attributes are dropped.
 func Read(from *bufio.Reader) (Value, int, error) {
-	d := decoder{from: from}
-	v, err := d.value(0)
-	return v, d.size, err
+	d := decoder{from: from, longest: MaxSize}
+	return d.frame()
 }
 
 type decoder struct {
 	from *bufio.Reader
-	size int
+	// longest is the most bytes or items that a header may announce.
+	longest int
+	size    int
+}
+
+func (d *decoder) frame() (Value, int, error) {
+	v, err := d.value(0)
+	return v, d.size, err
 }
 
 func (d *decoder) value(depth int) (Value, error) {
@@ -73,7 +79,7 @@ func (d *decoder) value(depth int) (Value, error) {
 		return Value{}, notRESP(line)
 	case length < 0:
 		return Value{}, nil
-	case length > MaxSize || depth >= MaxDepth:
+	case length > d.longest || depth >= MaxDepth:
 		return Value{}, ErrTooLarge
 	}
 	switch marker {
@@ -150,9 +156,14 @@ func (d *decoder) blob(kind Kind, length int) (Value, error) {
 		text.Write(chunk)
 		_, _ = d.from.Discard(len(chunk)) // cannot fail: the bytes are buffered
 	}
-	if _, err := d.from.Discard(len("\r\n")); err != nil {
+	end, err := d.from.Peek(len("\r\n"))
+	if err != nil {
 		return Value{}, errors.Join(err, io.ErrUnexpectedEOF)
 	}
+	if string(end) != "\r\n" {
+		return Value{}, notRESP(end)
+	}
+	_, _ = d.from.Discard(len(end))
 	return Value{Kind: kind, Text: text.String()}, nil
 }
 

@@ -103,7 +103,7 @@ func (r *pageRewrite) edits(p *page.Page, t page.Trial) (edits []document.Edit) 
 		if replies == nil {
 			continue
 		}
-		if step.Promptless {
+		if step.Promptless && len(step.Shown) == 0 {
 			edits = append(edits, step.AddPrompt(p.Page))
 		}
 		// If keeping the dots did not make it true, the wrong value was their doing.

@@ -26,6 +26,8 @@ type commandLine struct {
 type splitRules struct {
 	remarks     bool
 	curlyQuotes bool
+	// arrows may lead to the reply, since none stands under the command.
+	arrows bool
 }
 
 // Split returns the arguments that redis-cli would send for a line, or false
@@ -47,7 +49,7 @@ func splitLine(text string, rules splitRules) commandLine {
 			return line
 		}
 		wideGap := before-len(rest) > 1 || before > len(rest) && text[len(text)-before] == '\t'
-		if rules.remarks && len(line.args) > 0 && isRemark(line.args, rest, wideGap) {
+		if rules.remarks && len(line.args) > 0 && isRemark(line.args, rest, wideGap || rules.arrows && startsWithArrow(rest)) {
 			line.text, line.remark = text[:len(text)-before], rest
 			return line
 		}
@@ -143,15 +145,15 @@ func isRemark(args []string, rest string, wideGap bool) bool {
 		return false
 	case slices.Contains([]string{"#", "##", "###", "//"}, word):
 		return true
-	case slices.Contains([]string{"--", ";", "/*", "<-", "<--", "<---", "<=", "=>", "->", "-->", "←", "→"}, word):
+	case slices.Contains([]string{"--", ";", "/*", "<-", "<--", "<---", "<=", "=>", "==>", "->", "-->", "←", "→", "⇒"}, word):
 		return after != "" && (c.Repeats == 0 || wideGap)
 	case rest[0] == '(':
-		return len(rest) > 2 && strings.HasSuffix(rest, ")") && !strings.ContainsAny(rest[1:], "(@") && (after != "" || c.Arity > 0)
+		return isBracketedRemark(c, rest)
 	case rest[0] > unicode.MaxASCII:
 		return c.Arity > 0 && unicode.IsLetter(first) || strings.HasPrefix(rest, "（") && c.Repeats == 0 || strings.HasPrefix(rest, "＃")
 	case rest[0] != '#' && !strings.HasPrefix(rest, "//"):
 		return false
-	case strings.HasPrefix(c.Name, "BITFIELD"):
+	case c.HashOffsets:
 		return !isNumber(word[1:])
 	case c.Repeats == 0 && c.Group != "", c.Repeats == 2 && c.Group != "stream" && c.Group != "sorted-set":
 		return true
@@ -162,6 +164,18 @@ func isRemark(args []string, rest string, wideGap bool) bool {
 		return false
 	}
 	return wideGap || first > unicode.MaxASCII || strings.Count(after, " ") > 0 && !isNumber(after[:1])
+}
+
+// isBracketedRemark reports whether "(...)" after a whole command is for the
+// reader. Where the command could take it as arguments, as ACL SETUSER takes a
+// selector, only plain words are.
+func isBracketedRemark(c *command.Command, rest string) bool {
+	inner, closed := strings.CutSuffix(rest[1:], ")")
+	if !closed || inner == "" || c.Arity > 0 {
+		return closed && inner != ""
+	}
+	isSymbol := func(r rune) bool { return strings.ContainsRune("(@+~%&*|$<>=[{", r) || r == '-' && inner[0] == '-' }
+	return !c.TakesBrackets && strings.Contains(inner, " ") && !strings.ContainsFunc(inner, isSymbol)
 }
 
 // placeholderAt returns the stand-in that starts rest: <key>, user:<id>, dots,

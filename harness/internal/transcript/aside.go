@@ -9,7 +9,7 @@ import (
 
 // isAside reports whether a line inside a session is no part of any reply.
 func isAside(text string) bool {
-	return isComment(text) || isClientNote(text) || isStageDirection(text)
+	return isComment(text) || isClientNote(text) || isStageDirection(text) || labelLength(text) == len(text) && text != ""
 }
 
 func isComment(text string) bool {
@@ -26,8 +26,9 @@ func isRuler(text string) bool {
 
 // isClientNote recognises what redis-cli and the terminal add of their own.
 func isClientNote(text string) bool {
-	if elapsed, ok := strings.CutSuffix(text, "s)"); ok && strings.HasPrefix(text, "(") {
-		return isNumber(strings.Replace(elapsed[1:], ".", "", 1))
+	if strings.HasPrefix(text, "(") { // the time taken, perhaps with a remark
+		elapsed, _, closed := strings.Cut(text[1:min(len(text), len("(1234567.89s)"))], "s)")
+		return closed && isNumber(strings.Replace(elapsed, ".", "", 1))
 	}
 	_, found := cutAnyPrefix(text, "Reading messages...", "^C", "-> Redirected to slot", "Warning: Using a password")
 	return found
@@ -39,13 +40,13 @@ func isStageDirection(text string) bool {
 	if reply.Recognize(text) > reply.Unshaped || reply.IsItem(text) {
 		return false
 	}
-	if stated, _ := pauseIn(text); stated > 0 && !reply.IsElision(text) {
+	if pauseIn(text).stated > 0 && !reply.IsElision(text) {
 		return true
 	}
 	if !strings.HasPrefix(text, "(") || !strings.HasSuffix(text, ")") || strings.Count(text, ")") > 1 {
 		return false
 	}
-	if stated, hinted := pauseIn(text); stated+hinted > 0 || strings.Contains(text, "block") {
+	if pauseIn(text).any() || strings.Contains(text, "block") {
 		return true
 	}
 	return isSentence(text[1:]) && !strings.Contains(text, " or ")
@@ -59,4 +60,17 @@ func isSentence(text string) bool {
 
 func endsSentence(text string) bool {
 	return strings.HasSuffix(text, ":") || strings.HasSuffix(text, "：") || strings.HasSuffix(text, "。") || isSentence(text) && strings.HasSuffix(text, ".")
+}
+
+// isProse reports whether text is written as a sentence, which a value seldom is.
+func isProse(text string) bool {
+	if isErrorCode(firstWord(text)) || strings.HasPrefix(text, "Background ") {
+		return false
+	}
+	return endsSentence(text) || isSentence(text) && (unicode.IsUpper(rune(text[0])) && text[0] <= unicode.MaxASCII || strings.ContainsAny(text, "，、"))
+}
+
+// isToken reports whether text is one ASCII word or number.
+func isToken(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r == ' ' || r > unicode.MaxASCII })
 }

@@ -11,14 +11,22 @@ import (
 // blockReader walks the lines of one block.
 type blockReader struct {
 	*reader
-	block  *document.Block
-	survey survey
-	at     int // the next line to read
-	// foreign is true in another program's output.
-	foreign bool
+	block   *document.Block
+	survey  survey
+	at      int // the next line to read
+	speaker speaker
 	// inGroup is true once the current run of steps has one.
 	inGroup bool
 }
+
+// speaker is the program whose output the lines without a prompt are.
+type speaker uint8
+
+const (
+	redis speaker = iota
+	otherProgram
+	tool // redis-cli in a mode such as --scan
+)
 
 func (b *blockReader) more() bool           { return b.at < len(b.block.Lines) }
 func (b *blockReader) line() *document.Line { return &b.block.Lines[b.at] }
@@ -30,24 +38,30 @@ func (b *blockReader) readLines() error {
 			return err
 		}
 	}
-	return nil
+	return b.addUnread(b.block)
 }
 
 func (b *blockReader) readLine() error {
 	p := b.promptAt(b.at)
-	switch p.kind {
+	if p.kind == noPrompt {
+		return b.readOther()
+	}
+	if err := b.addUnread(b.block); err != nil {
+		return err
+	}
+	switch b.speaker = otherProgram; p.kind {
 	case redisPrompt:
-		b.foreign = false
+		b.speaker = redis
 		return b.readStep(p)
 	case shellPrompt:
-		b.foreign = true
 		return b.readShell(p)
-	case foreignPrompt, sharedPrompt:
-		b.foreign = true
+	default:
+		ours := p.kind == sharedPrompt && b.survey.shared && command.IsName(firstWord(p.typed)) && !isSQL(strings.ToUpper(firstWord(p.typed)))
+		if !b.isProse() && b.survey.certain && (ours || b.weighAt(b.block, b.at, p) >= convincing) {
+			b.noteUnreadCommand(*b.line(), p.typed, "it may be a command, or be meant for another program")
+		}
 		b.at++
 		return nil
-	default:
-		return b.readOther()
 	}
 }
 
@@ -57,9 +71,14 @@ func (b *blockReader) promptAt(at int) prompt {
 	p := b.prompts.read(text)
 	switch p.kind {
 	case noPrompt:
+		typed := trimIndent(text)
+		indent := text[:len(text)-len(typed)]
 		if !b.isProse() && strings.Contains(text, "-cli") && isInvocation(text) {
-			typed := trimIndent(text)
-			return prompt{kind: shellPrompt, indent: text[:len(text)-len(typed)], typed: typed, implied: true}
+			return prompt{kind: shellPrompt, indent: indent, typed: typed, implied: true}
+		}
+		if damaged, ok := cutDamagedPrompt(strings.TrimSpace(typed)); ok && (b.weighAt(b.block, at, damaged) == answered || !b.isProse() && damaged.node != "") {
+			damaged.indent = indent
+			return damaged
 		}
 	case sharedPrompt:
 		first, _, _ := strings.Cut(p.typed, " ")
@@ -76,7 +95,7 @@ func (b *blockReader) promptAt(at int) prompt {
 			p.kind = redisPrompt // there is no other program in a .redis file
 		}
 	case redisPrompt:
-		if b.isProse() && !command.IsName(firstWord(p.typed)) && isSentence(p.typed) && b.weighAt(b.block, at, p) < answered {
+		if b.isProse() && !command.IsName(firstWord(p.typed)) && (isSentence(p.typed) || p.name != "") && b.weighAt(b.block, at, p) < answered {
 			return prompt{}
 		}
 	case shellPrompt:
@@ -127,31 +146,50 @@ func (b *blockReader) readOther() error {
 	text := trimIndent(l.Text)
 	indent := l.Text[:len(l.Text)-len(text)]
 	use, isDirective := directiveIn(l)
-	switch {
+	ours := b.speaker == redis
+	switch shape := reply.Recognize(text); {
 	case text == "":
 	case isDirective:
-		if near, _ := use.resembles(); b.forBlock.Skip == "" && (near != "" || !b.isProse() && (b.survey.prompts > 0 || !b.foreign)) {
+		if near, _ := use.resembles(); b.forBlock.Skip == "" && (near != "" || !b.isProse() && (b.survey.prompts > 0 || ours)) {
 			b.at++
 			return b.obey(use)
 		}
-	case b.listens && reply.Recognize(text) > reply.Unshaped:
+	case b.listens && shape > reply.Unshaped:
 		return b.readArrivals(prompt{indent: indent}, b.at-1)
-	case b.survey.bare && !b.foreign && isBareCommand(text):
+	case ours && (b.survey.bare && isBareCommand(text) || (!b.isProse() || b.inGroup) && b.lostItsPrompt(b.at, text)):
+		if err := b.addUnread(b.block); err != nil {
+			return err
+		}
 		return b.readStep(prompt{indent: indent, typed: strings.TrimSpace(text), implied: true})
-	case b.format == document.Redis && !b.foreign && reply.Recognize(text) > reply.Unshaped:
+	case b.format == document.Redis && ours && shape > reply.Unshaped:
 		return document.Errorf(l.Number, "a reply with no command above it; a command follows a prompt such as \"redis> \"")
 	case b.isProse() && (!b.inGroup || !isComment(text)):
-		if b.inGroup {
-			b.endGroup()
-		}
-		b.inGroup = false
-		b.noteClient(text)
-		b.prose = b.block.Lines[max(0, b.at-5) : b.at+1]
+		b.readProse(text, shape)
+	case b.speaker != tool && (shape == reply.Certain || ours && shape == reply.Likely):
+		b.noteUnread(*l, "it reads as a reply, but no command stands above it")
+	case ours && isBareCommand(text) && !readsAsEnglish(text):
+		b.noteUnreadCommand(*l, text, "it may be a command, but has no prompt")
 	default:
 		b.noteAside(text)
 	}
 	b.at++
 	return nil
+}
+
+// readProse reads running text around the sessions that were pasted into it.
+func (b *blockReader) readProse(text string, shape reply.Confidence) {
+	const reach = 3 // lines between a command and what may still be its reply
+	if last := len(b.page.Steps) - 1; shape == reply.Certain && last >= 0 && b.page.Steps[last].Block == b.block &&
+		(b.page.Steps[last].Want == nil && b.line().Number <= b.page.Steps[last].Line+2*reach || b.line().Number == b.lastUnread+1) {
+		b.noteUnread(*b.line(), "it reads as a reply, but text parts it from the command above")
+		return
+	}
+	if b.inGroup {
+		b.endGroup()
+	}
+	b.inGroup = false
+	b.noteClient(text)
+	b.prose = b.block.Lines[max(0, b.at-5) : b.at+1]
 }
 
 func (b *blockReader) readStep(p prompt) error {
@@ -165,40 +203,27 @@ func (b *blockReader) readStep(p prompt) error {
 	step := b.newStep(b.line().Number, p)
 	if p.implied {
 		step.extras().Promptless = true
-	} else if b.page.Prompt == "" && p.conn == "" && p.db == 0 {
-		b.page.Prompt = trimIndent(b.line().Text[:strings.IndexByte(b.line().Text, '>')]) + "> "
+	} else if b.page.Prompt == "" && p.conn == "" && p.db == nil && !p.continues {
+		if head, _, marked := strings.Cut(b.line().Text, ">"); marked && len(head) < len(b.line().Text)-len(p.typed) {
+			b.page.Prompt = trimIndent(head) + "> "
+		}
 	}
 	line := b.readCommand(p)
 	if err := step.setCommand(line); err != nil {
 		return err
 	}
 	if line.remark != "" {
-		b.noteRemark(&step, line.remark)
+		b.noteTimeNear(&step, line.remark)
 	}
-	b.readReply(&step, p.noBreak, false)
+	b.readReply(&step, p, line.remark, false)
 	if step.Action == Quit && len(step.Want) == 1 && step.Command.Name == "QUIT" && step.Want[0].Text == "OK" {
 		step.Action = Send // a client that passes it on
 	}
 	if step.Action == Quit {
-		b.style, b.foreign = reply.Terminal, true
+		b.style, b.speaker, b.connected = reply.Terminal, otherProgram, Server{}
 	}
 	b.inGroup = true
 	return b.add(step)
-}
-
-// noteRemark reads a remark on a command's own line. "After 5 seconds" is about
-// this step; "wait 5 seconds" may be about this one or the next.
-func (b *blockReader) noteRemark(step *Step, remark string) {
-	stated, hinted := pauseIn(remark)
-	if stated+hinted == 0 || step.Command.Timeout != nil {
-		return
-	}
-	if lower := strings.ToLower(remark); stated > 0 && step.Command.ReadOnly && (strings.Contains(lower, "after") || strings.Contains(lower, "later")) {
-		step.extras().Pause += stated
-		return
-	}
-	step.extras().MayPause = max(step.MayPause, stated, hinted)
-	b.next().MayPause = max(stated, hinted)
 }
 
 // readArrivals reads reply lines that follow no command.
@@ -208,7 +233,7 @@ func (b *blockReader) readArrivals(p prompt, above int) error {
 	if step.Conn == "" {
 		step.Text = "(arrives)"
 	}
-	b.readReply(&step, p.noBreak, false)
+	b.readReply(&step, p, "", false)
 	step.End = &b.block.Lines[max(0, above)]
 	b.inGroup = true
 	return b.add(step)

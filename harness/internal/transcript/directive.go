@@ -185,7 +185,7 @@ func (r *reader) include(use directiveUse) error {
 	}
 	r.commands, r.waited = r.commands+MaxCommands/10_000, inner.waited // so that empty files cannot multiply without end
 	for _, step := range inner.page.Steps {
-		step.Line, step.Block, step.Group = use.line, nil, r.group
+		step.Line, step.Block, step.Group, step.Section = use.line, nil, r.group, r.sectionAt(use.line)
 		if err := r.addHidden(step); err != nil {
 			return err
 		}

@@ -24,7 +24,8 @@ const (
 
 // weigh judges what was typed, given the next line that has text.
 func weigh(typed, next string) evidence {
-	words := splitLine(typed, splitRules{remarks: true}).args
+	line := splitLine(typed, splitRules{remarks: true, arrows: true})
+	words := line.args
 	if len(words) > 1 && isNumber(words[0]) {
 		words = words[1:]
 	}
@@ -32,6 +33,9 @@ func weigh(typed, next string) evidence {
 		return noEvidence
 	}
 	answer := reply.Recognize(next)
+	if command.IsName(words[0]) {
+		answer = max(answer, statedIn(line.remark), statedIn(next))
+	}
 	if answer == reply.Certain {
 		return answered
 	}
@@ -43,13 +47,13 @@ func weigh(typed, next string) evidence {
 	}
 	complete := fits(words) || strings.HasSuffix(typed, `\`) || strings.ContainsAny(typed, `"'`) && len(words) > 1
 	switch {
-	case isExpression(typed, words):
+	case isExpression(line.text, words), answer == reply.Unshaped && isHTTP(words):
 		return noEvidence
 	case answer == reply.Likely && (len(words) > 1 || !strings.HasPrefix(trimIndent(next), `"`) || isUpper(words[0])):
 		return answered
-	case !complete && isEverydayWord(words[0]), isCapitalised(words[0]) && isEverydayWord(words[0]):
+	case !complete && command.IsEverydayWord(words[0]), isCapitalised(words[0]) && command.IsEverydayWord(words[0]):
 		return noEvidence
-	case isEverydayWord(words[0]) && (!isUpper(words[0]) || words[0] == "SELECT"):
+	case command.IsEverydayWord(words[0]) && (!isUpper(words[0]) || isSQL(words[0])):
 		return plausible
 	}
 	return convincing
@@ -80,16 +84,24 @@ func isExpression(typed string, words []string) bool {
 		len(words) == 2 && strings.EqualFold(words[0], "set") && strings.Contains(words[1], "=")
 }
 
-// isEverydayWord reports whether a command's name is also a word of English,
-// of a shell or of another console.
-func isEverydayWord(name string) bool {
-	return slices.Contains([]string{
-		"get", "set", "del", "echo", "type", "ping", "copy", "move", "sort", "select", "time", "info", "quit", "keys", "watch",
-		"save", "rename", "exec", "eval", "script", "config", "command", "reset", "shutdown", "touch", "dump", "sync", "wait",
-		"unlink", "append", "monitor", "debug", "function", "module", "object", "auth", "role", "scan", "exists", "client",
-		"memory", "cluster", "hello", "restore", "publish", "subscribe", "migrate", "discard", "digest", "backup", "stick",
-		"prepend", "persist", "expire", "latency", "failover", "multi", "sentinel", "asking", "readonly", "unsubscribe",
-	}, strings.ToLower(name))
+func isSQL(word string) bool { return word == "SELECT" }
+
+// isHTTP recognises a request line, such as "GET /sessions/42".
+func isHTTP(words []string) bool {
+	const get = "GET"
+	return len(words) > 1 && words[0] == get &&
+		(strings.HasPrefix(words[1], "/") || strings.HasPrefix(words[1], "http") && strings.Contains(words[1], "://") || strings.HasPrefix(words[len(words)-1], "HTTP/"))
+}
+
+// readsAsEnglish tells "DEL removes the key" from a command.
+func readsAsEnglish(text string) bool {
+	if strings.ContainsAny(text, `"'`) {
+		return false
+	}
+	words := strings.Fields(text)
+	return len(words) > 2 && (slices.ContainsFunc(words[1:], func(word string) bool {
+		return slices.Contains([]string{"the", "is", "are", "will", "returns", "it", "its", "this", "that", "of"}, word)
+	}) || strings.HasSuffix(words[1], "s") && slices.Contains([]string{"a", "an"}, words[2]) && len(words) > 3 && len(words[3]) > 2)
 }
 
 func isUpper(word string) bool { return word == strings.ToUpper(word) }
@@ -101,7 +113,7 @@ func isBareCommand(text string) bool {
 	if first, _, _ := strings.Cut(text, " "); !isWord(first) || reply.Recognize(text) > reply.Unshaped || isStageDirection(text) {
 		return false
 	}
-	line := splitLine(text, splitRules{remarks: true})
+	line := splitLine(text, splitRules{remarks: true, arrows: true})
 	if len(line.args) == 0 {
 		return false
 	}

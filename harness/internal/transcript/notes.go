@@ -1,15 +1,31 @@
 package transcript
 
 import (
+	"slices"
 	"strings"
 )
 
 // notePause takes any passing of time that a remark tells of.
 func (r *reader) notePause(remark string) {
-	if stated, hinted := pauseIn(remark); stated > 0 || hinted > 0 {
+	if p := pauseIn(remark); p.any() {
 		next := r.next()
-		next.Pause, next.MayPause = min(next.Pause+stated, someTime), max(next.MayPause, hinted)
+		next.Pause, next.MayPause = min(next.Pause+p.stated, someTime), max(next.MayPause, p.hinted)
 	}
+}
+
+// noteTimeNear reads a remark on a step's own lines. "After 5 seconds" on a read
+// is about this step; "wait 5 seconds" may be about this one or the next.
+func (r *reader) noteTimeNear(step *Step, remark string) {
+	p := pauseIn(remark)
+	if !p.any() || step.Command.Timeout != nil {
+		return
+	}
+	if lower := strings.ToLower(remark); p.stated > 0 && step.Command.ReadOnly && step.Want == nil && (strings.Contains(lower, "after") || strings.Contains(lower, "later")) {
+		step.extras().Pause += p.stated
+		return
+	}
+	step.extras().MayPause = max(step.MayPause, p.longest())
+	r.next().MayPause = max(r.next().MayPause, p.longest())
 }
 
 func (r *reader) noteAside(text string) {
@@ -36,10 +52,13 @@ func (r *reader) noteClient(text string) {
 // passing, but too loosely to insist on it.
 func (r *reader) noteProse() {
 	const reach = 6
-	for _, l := range r.prose[max(0, len(r.prose)-reach):] {
-		if stated, hinted := pauseIn(l.Text); stated > 0 || hinted > 0 {
-			r.next().MayPause = max(r.next().MayPause, stated, hinted)
+	var lines []string
+	for _, l := range slices.Backward(r.prose) {
+		if len(lines) < reach && (lines != nil || hasText(l)) {
+			lines = slices.Insert(lines, 0, l.Text)
 		}
 	}
-	r.prose = nil
+	if longest := pauseInProse(lines); longest > 0 {
+		r.next().MayPause = max(r.next().MayPause, longest)
+	}
 }

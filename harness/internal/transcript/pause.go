@@ -2,7 +2,7 @@ package transcript
 
 import (
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -11,72 +11,134 @@ import (
 // someTime is the pause allowed where a page says that time passes, but not how much.
 const someTime = 365 * 24 * time.Hour
 
+// pause is what some words say of time. A stated pause has happened; a hinted one may have.
+type pause struct{ stated, hinted time.Duration }
+
+func (p pause) any() bool              { return p.longest() > 0 }
+func (p pause) longest() time.Duration { return max(p.stated, p.hinted) }
+
 const (
-	amountPattern = `(\d+(?:\.\d+)?|\b(?:an?|one|two|three|four|five|six|ten|fifteen|twenty|thirty|sixty|half an?)\b)[ -]?(?:more )?` +
-		`((?:ms|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|days?)\b|毫秒|秒钟|秒|分钟|分|小时|초|분|วินาที|นาที|ชั่วโมง)`
-	hedgePattern = `(?:(?:for|about|around|another|at least|over|more than|just over|roughly|~) ?)*`
+	hedge  = `(?:(?:for|about|around|approximately|another|at least|over|more than|just over|roughly|the|those|these|~|大约|大概|约|约莫|약) ?)*`
+	amount = hedge + `(` + amountPattern + `)`
+	waits  = `(?:\b(?:wait(?:s|ing|ed)?|sleep(?:ing)?|pause)|等待|等上|等了|等|休眠|รอ)`
+	// while is a length of time that is not told, and few one whose unit is.
+	while = `(?:a (?:little |short |long )?while|some ?time|a long time|long enough)`
+	few   = `(?:(?:a few|a couple(?: of)?|several|some|few) (?:more )?(seconds|secs|minutes|hours|days|moments)|a (moment|bit|little))`
+	// lapsed is a lifetime having run out, and lapses its running out.
+	lapsed = `(?:expired|elapsed|lapsed|timed out|run out|ran out)`
+	lapses = `(?:expir\w+|elapses?|lapses?|times? out|timeout|runs? out|` + lapsed + `|(?:time|ttl) (?:is up|passes|has passed|reaches))`
 )
 
-var patterns = sync.OnceValue(func() (p struct{ stated, amount, vague *regexp.Regexp }) {
-	// Each form of a statement that time passes, as against one of how long a key lasts.
-	p.stated = regexp.MustCompile(strings.Join([]string{
-		`^(?:(?:now|then|we|and|let's|please),? )*(?:wait(?:ing|ed)?|sleep|pause|等待|等|รอ) ?` + hedgePattern + amountPattern,
-		`^(?:after(?: waiting)?|过了?|ผ่านไป|หลังจาก) ?` + hedgePattern + amountPattern + `(?:之后|以后|后)?\s*(?:$|[,:，：]|(?:have |has )?(?:passed|elapsed))`,
-		`^` + hedgePattern + amountPattern + ` ?(?:later|(?:have |has )?pass(?:ed|es)?\b|elapsed?|(?:之后|以后|后|後|후)(?:$|[,，、 再])|ต่อมา|ผ่านไป|待|대기)`,
-	}, "|"))
-	p.amount = regexp.MustCompile(amountPattern)
-	p.vague = regexp.MustCompile(`\b(?:wait|waiting|waited|later|elapsed?|sleep|after (?:` + hedgePattern + `\d|(?:a|an|one|two|three|five|ten|some|a few|several) (?:while|time|second|minute|hour|moment))|` +
-		`(?:after|once|when|until)\b[^.]{0,30}\b(?:expir|timeout|times out)|time passes|(?:has|have|is) expired)|等待|等一|之后|秒后|过期后|已过期|一段时间|過ぎ|待|후|รอ|ผ่านไป|หมดอายุแล้ว`)
-	return p
+type pausePatterns struct {
+	// Each of these says that time passes. All but vague capture how much.
+	stated, told, few, vague *regexp.Regexp
+	// general says what happens when time passes, which is a hint only in the
+	// sentence that leads to a block. lifetime is such talk with an amount.
+	general, lifetime *regexp.Regexp
+	// denied says that no time need pass, or that none has.
+	denied, sentenceEnd *regexp.Regexp
+}
+
+var patterns = sync.OnceValue(func() pausePatterns {
+	anyOf := func(forms ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(forms, "|")) }
+	const later = ` ?(?:later|(?:have |has )?(?:pass(?:ed|es)?|elapsed?|go(?:ne|es)? by)\b|(?:之后|以后|过后|后|後|후|뒤)(?:$|[,，、 再查执获에にも])|経過|ต่อมา|ผ่านไป|待|대기)`
+	return pausePatterns{
+		stated: anyOf(
+			`^(?:(?:now|then|we|and|let's|please),? |然后|再)*`+waits+` ?`+amount,
+			`^(?:after(?: waiting)?|过了?|经过|ผ่านไป|หลังจาก) ?`+amount+`(?:之后|以后|后)?\s*(?:$|[,:，：]|(?:have |has )?(?:passed|elapsed))`,
+			`^`+amount+later),
+		told: anyOf(waits+` ?`+amount, amount+later, `(?:^(?:\w+,? )?|\b(?:again|check|try|retry|run|read|query|get)\b[^,]*)after `+amount, `(?:过了?|经过|ผ่านไป|หลังจาก) ?`+amount),
+		few:  anyOf(`(?:`+waits+`(?: for)?|\bafter) `+few, few+` later`, `\b(seconds|moments|minutes|hours|days) later`, `几(秒|分钟)`, `(잠시) ?(?:후|뒤)`),
+		vague: anyOf(
+			`^(?:(?:much|and|then) )?later$`, `^(?:now |then )?wait(?:ing)?(?: here| again)?$`, `^(?:等待|รอ)$`, `^later,.*(?:`+lapsed+`|gone)`,
+			`(?:`+waits+`(?: for)?|\bafter) `+while, while+` (?:later|passes|has passed)`, `\btime (?:passes|has passed|goes by)`,
+			waits+` (?:for|until|till)\b.{0,40}\b`+lapses, `\b(?:once|after|now that)\b.{0,40}\b`+lapses, `\b(?:has|have|had|is|now|already|key) (?:now |already |just )?`+lapsed, `^`+lapsed,
+			`(?:等|过了?)(?:待)?一(?:会|段时间|下|阵)|稍等|稍后再|一段时间(?:之|以)?后|(?:过期|超时|到期|失效)(?:之|以)?后|已经?(?:过期|失效|超时)|等.{0,12}过期|过期了`,
+			`しばらく|時間が経|期限切れ(?:後|にな)|만료(?:된 ?(?:후|뒤)| 후|되었|됨)|시간이 지[나난]|รอสัก|ผ่านไป|หมดอายุแล้ว|รอ(?:จน|ให้).*หมดอายุ`),
+		general:     anyOf(`\bwhen\b.{0,40}\b`+lapses, `过期时|만료되면`),
+		lifetime:    anyOf(`\bafter `+amount, amount+`(?:之后|以后|后|後|후)`),
+		denied:      anyOf(`\b(?:no need|not|never|without|instead of|rather than|unless|before|if (?:the|a|it|its) )|n't\b`, `不用|不必|无需|不需要|没有|还没|尚未|未过期|之前|如果|ไม่ต้อง|ยังไม่`),
+		sentenceEnd: regexp.MustCompile(`[.!?;](?:\s+|$)|[。！？；]`),
+	}
 })
 
-// pauseIn reads a remark for passing time. A stated pause has happened; a
-// hinted one may have.
-func pauseIn(remark string) (stated, hinted time.Duration) {
-	remark = strings.ToLower(strings.Trim(remark, "#/*-;=<>()（）[].…。! \t"))
+// pauseIn reads a remark for passing time.
+func pauseIn(remark string) pause {
+	remark = plainWords(remark)
 	if !mayMentionTime(remark) {
-		return 0, 0
+		return pause{}
 	}
-	amount := patterns().amount.FindStringSubmatch(remark)
-	switch {
-	case amount != nil && patterns().stated.MatchString(remark):
-		return lengthOf(amount[1], amount[2]), 0
-	case !patterns().vague.MatchString(remark):
-		return 0, 0
-	case amount != nil:
-		return 0, lengthOf(amount[1], amount[2])
+	if found := patterns().stated.FindStringSubmatch(remark); found != nil {
+		return pause{stated: lengthOf(captured(found))}
 	}
-	return 0, someTime
+	return pause{hinted: hintIn(remark)}
+}
+
+// pauseInProse returns how much time the sentences above a block say may pass.
+func pauseInProse(lines []string) (longest time.Duration) {
+	for i, line := range lines {
+		if lines[i] = strings.ToLower(line); strings.TrimSpace(line) == "" {
+			lines[i] = "."
+		}
+	}
+	text := strings.Join(lines, " ")
+	if !mayMentionTime(text) {
+		return 0
+	}
+	sentences := slices.DeleteFunc(patterns().sentenceEnd.Split(text, -1), func(s string) bool { return plainWords(s) == "" })
+	for i, sentence := range sentences {
+		leadsIn := i == len(sentences)-1 && strings.ContainsAny(sentence, ":：")
+		sentence = plainWords(sentence)
+		longest = max(longest, hintIn(sentence))
+		if found := patterns().lifetime.FindStringSubmatch(sentence); leadsIn && found != nil {
+			longest = max(longest, lengthOf(captured(found)))
+		} else if leadsIn && patterns().general.MatchString(sentence) {
+			longest = someTime
+		}
+	}
+	return longest
+}
+
+// hintIn returns how much time a sentence says passes, as against one that
+// tells how long a key lasts, or only has a word such as "later" in it.
+func hintIn(sentence string) time.Duration {
+	for _, pattern := range []*regexp.Regexp{patterns().told, patterns().few, patterns().vague} {
+		at := pattern.FindStringIndex(sentence)
+		if at == nil {
+			continue
+		}
+		clause := sentence[strings.LastIndexAny(sentence[:at[0]], ",，")+1 : at[1]]
+		switch length := captured(pattern.FindStringSubmatch(sentence)); {
+		case patterns().denied.MatchString(clause):
+			return 0
+		case pattern == patterns().told:
+			return lengthOf(length)
+		case pattern == patterns().few:
+			return aFew(length)
+		}
+		return someTime
+	}
+	return 0
+}
+
+// aFew is the most that "a few seconds" or "a moment" can mean.
+func aFew(unit string) time.Duration {
+	const most = 30
+	if slices.Contains([]string{"moment", "moments", "bit", "little", "잠시"}, unit) {
+		return 10 * time.Minute
+	}
+	return most * unitOf(unit)
+}
+
+func captured(match []string) string { return strings.Join(match[1:], "") }
+
+func plainWords(text string) string {
+	return strings.ToLower(strings.Trim(strings.ReplaceAll(text, "`", ""), "#/*-;=<>()（）[].…。!:： \t"))
 }
 
 // mayMentionTime spares most text the patterns.
 func mayMentionTime(text string) bool {
-	for _, stem := range []string{"wait", "later", "after", "elaps", "sleep", "paus", "pass", "expir", "time", "等", "后", "後", "过", "過", "待", "후", "대기", "รอ", "ผ่าน", "หลัง", "ต่อมา", "หมดอายุ"} {
-		if strings.Contains(text, stem) {
-			return true
-		}
-	}
-	return false
-}
-
-func lengthOf(amount, unit string) time.Duration {
-	n, err := strconv.ParseFloat(amount, 64)
-	if err != nil {
-		n = map[string]float64{
-			"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "ten": 10, "fifteen": 15,
-			"twenty": 20, "thirty": 30, "sixty": 60, "half a": 0.5, "half an": 0.5,
-		}[amount]
-	}
-	scale := time.Second
-	switch {
-	case unit == "ms", unit == "毫秒", strings.HasPrefix(unit, "milli"):
-		scale = time.Millisecond
-	case unit[0] == 'm', strings.HasPrefix(unit, "分"), unit == "분", unit == "นาที":
-		scale = time.Minute
-	case unit[0] == 'h', unit == "小时", unit == "ชั่วโมง":
-		scale = time.Hour
-	case unit[0] == 'd':
-		scale = 24 * time.Hour
-	}
-	return time.Duration(min(n*float64(scale), float64(someTime)))
+	return containsAny(text,
+		"wait", "later", "after", "laps", "sleep", "paus", "pass", "expir", "time", " by", " out",
+		"等", "后", "後", "过", "過", "待", "几", "休眠", "失效", "超时", "しばらく", "時間", "期限", "후", "뒤", "대기", "만료", "시간", "รอ", "ผ่าน", "หลัง", "ต่อมา", "หมดอายุ")
 }

@@ -1,18 +1,19 @@
 package transcript
 
 import (
-	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/rehearse/rehearse/harness/internal/command"
 )
 
 type promptKind uint8
 
 const (
 	noPrompt      promptKind = iota
-	redisPrompt              // names Redis, or a host and port
+	redisPrompt              // names Redis or an address, or is known by what follows it
 	sharedPrompt             // such as ">", which other programs show too
 	shellPrompt              // a shell's
 	foreignPrompt            // another program's
@@ -22,10 +23,18 @@ const (
 type prompt struct {
 	kind   promptKind
 	indent string
+	// name is a word such as "users", which only what follows can show to be Redis's.
+	name string
 	// conn is set when the prompt names one of several clients.
-	conn       string
-	db         int
+	conn string
+	// node is the server's address or name, and product its kind, where the prompt tells.
+	node, product string
+	db            *int
+	// desktop marks the "name:0>" of a desktop client, which quotes numbers too.
+	desktop    bool
 	subscribed bool
+	// continues is true for "(TX)>" alone, which is the prompt above it.
+	continues bool
 	// noBreak is true when a no-break space follows it.
 	noBreak bool
 	// implied is true where the line shows no prompt at all.
@@ -52,6 +61,15 @@ func isInvisible(r rune) bool { return unicode.Is(unicode.Cf, r) }
 type promptReader struct {
 	head   string
 	latest prompt
+	// adopted holds the names whose prompts the page shows to be Redis's.
+	adopted map[string]bool
+}
+
+func (r *promptReader) adopt(name string) {
+	if r.adopted == nil {
+		r.adopted = map[string]bool{}
+	}
+	r.adopted[name], r.head = true, ""
 }
 
 func (r *promptReader) read(line string) prompt {
@@ -62,9 +80,11 @@ func (r *promptReader) read(line string) prompt {
 	indent := line[:len(line)-len(text)]
 	if end := strings.IndexByte(text[:min(len(text), longestPrompt)], '>'); end >= 0 {
 		if head := text[:end+1]; head != r.head {
-			r.head, r.latest = head, classify(text[:end])
+			if r.head, r.latest = head, classify(text[:end]); r.latest.kind == foreignPrompt && r.adopted[r.latest.name] {
+				r.latest.kind = redisPrompt
+			}
 		}
-		if p, rest := r.latest, text[end+1:]; p.kind != noPrompt && (p.kind != foreignPrompt || rest == "" || rest[0] == ' ' || p.typed != "") {
+		if p, rest := r.latest, text[end+1:]; p.kind != noPrompt && p.fits(text[:end], rest) {
 			if p.kind == sharedPrompt && strings.HasPrefix(rest, ">") {
 				p.kind = foreignPrompt
 			}
@@ -81,39 +101,105 @@ func (r *promptReader) read(line string) prompt {
 	return prompt{}
 }
 
+// fits decides by what follows the ">" whether it ends a prompt, or is an arrow
+// or a comparison, as in "maxclients:10000 -> note" and "Redis >= 6".
+func (p *prompt) fits(head, rest string) bool {
+	isCommand := func() bool { return command.IsName(firstWord(strings.TrimSpace(rest))) }
+	switch {
+	case head == "" || isWindowsPrompt(head):
+		return true
+	case strings.HasPrefix(rest, "="):
+		return false
+	case strings.HasSuffix(head, " -"), strings.HasSuffix(head, " --"):
+		return p.kind == redisPrompt && p.product != "" && isCommand()
+	case strings.HasSuffix(head, " ") && p.kind == redisPrompt:
+		return strings.TrimSpace(rest) == "" || isCommand() || isWord(firstWord(strings.TrimSpace(rest))) && head == strings.ToLower(head)
+	}
+	return p.name == "" || rest == "" || rest[0] == ' ' || isCommand()
+}
+
+// isWindowsPrompt recognises a shell that puts no space after its prompt.
+func isWindowsPrompt(head string) bool {
+	return strings.Contains(head, `:\`) && (len(head) > 1 && head[1] == ':' || strings.HasPrefix(head, "PS "))
+}
+
+var products = []string{"redis", "valkey", "dragonfly", "keydb", "kvrocks", "garnet"}
+
 // classify reads what stands before a ">".
 func classify(head string) (p prompt) {
-	if strings.Contains(head, `:\`) && (len(head) > 1 && head[1] == ':' || strings.HasPrefix(head, "PS ")) {
-		return prompt{kind: foreignPrompt, typed: head} // a Windows shell, which puts no space after its prompt
+	if isWindowsPrompt(head) {
+		return prompt{kind: foreignPrompt}
 	}
 	if strings.HasPrefix(head, "-") { // an arrow
 		return prompt{}
 	}
 	head = strings.ToLower(strings.TrimRight(strings.ReplaceAll(head, noBreakSpace, " "), `\$- `))
-	head, p.subscribed = strings.CutSuffix(head, "(subscribed mode)")
-	head = strings.TrimSuffix(head, "(tx)")
-	if open := strings.LastIndexByte(head, '['); open > 0 && strings.HasSuffix(head, "]") {
-		if db, err := strconv.Atoi(head[open+1 : len(head)-1]); err == nil {
-			head, p.db = head[:open], db
-		}
-	}
+	bare := head == ""
+	head = p.cutState(head)
 	name, address, _ := strings.Cut(head, " ")
-	suffix, isProduct := cutAnyPrefix(name, "redis-cli", "valkey-cli", "redis", "valkey", "dragonfly", "keydb", "kvrocks", "garnet")
+	suffix, isProduct := cutAnyPrefix(name, products...)
+	if isProduct {
+		p.product, suffix = strings.TrimSuffix(name, suffix), strings.TrimPrefix(suffix, "-cli")
+	}
 	switch {
-	case head == "":
+	case bare:
 		p.kind = sharedPrompt
-	case head == "not connected", head == "localhost", isAddress(head), isProduct && suffix == "" && (address == "" || isAddress(address) || address[0] == '/'):
+	case head == "":
+		p.kind, p.continues = redisPrompt, true
+	case head == "not connected", head == "localhost", isProduct && suffix == "" && (address == "" || address[0] == '/'):
 		p.kind = redisPrompt
+	case isAddress(head):
+		p.kind, p.node = redisPrompt, canonicalAddress(head)
+	case isProduct && suffix == "" && isAddress(address):
+		p.kind, p.node = redisPrompt, canonicalAddress(address)
 	case isProduct && address == "" && isClientMark(suffix):
 		p.kind, p.conn = redisPrompt, head
-	case isProduct && address == "" && strings.HasPrefix(suffix, "-") && isWord(name):
-		p.kind = sharedPrompt
-	case namesClient(head):
+	case isProduct && address == "" && strings.HasPrefix(suffix, "-") && isWord(name) && !p.desktop:
+		p.kind, p.node = sharedPrompt, nodeNamed(head)
+	case namesClient(head) && !p.desktop:
 		p.kind, p.conn = sharedPrompt, head
-	case isWord(name) && (address == "" || address == "debugger" || address[0] == '['):
-		p.kind, p.conn = foreignPrompt, head
+	case p.desktop && isName(strings.ReplaceAll(head, " ", "")):
+		p.kind, p.name, p.node = foreignPrompt, head, nodeNamed(head)
+	case isName(name) && (address == "" || address == "debugger" || address[0] == '['):
+		p.kind, p.name, p.conn, p.node = foreignPrompt, head, head, nodeNamed(head)
 	}
 	return p
+}
+
+// cutState takes off what a prompt adds to the server's name: "(TX)",
+// "(subscribed mode)", and the database as "[2]", "[db2]" or ":2".
+func (p *prompt) cutState(head string) string {
+	head, p.subscribed = strings.CutSuffix(head, "(subscribed mode)")
+	head = strings.TrimSpace(strings.TrimSuffix(head, "(tx)"))
+	if before, mark, ok := strings.CutLast(head, "["); ok && strings.HasSuffix(mark, "]") && (before != "" || strings.HasPrefix(mark, "db")) {
+		if db, err := strconv.Atoi(strings.TrimPrefix(mark[:len(mark)-1], "db")); err == nil {
+			p.db = &db
+			return strings.TrimSpace(before)
+		}
+	}
+	const databases = 16
+	if before, mark, ok := strings.CutLast(head, ":"); ok && before != "" && !strings.HasSuffix(before, ":") {
+		if db, err := strconv.Atoi(mark); err == nil && db >= 0 && db < databases {
+			p.db, p.desktop = &db, true
+			return before
+		}
+	}
+	return head
+}
+
+// cutDamagedPrompt reads a line whose prompt has lost its ">", or has another mark for it.
+func cutDamagedPrompt(text string) (p prompt, ok bool) {
+	end := strings.IndexAny(text, " ＞》")
+	if end <= 0 || end > longestPrompt {
+		return prompt{}, false
+	}
+	typed := strings.TrimLeft(text[end:], " ＞》")
+	if !command.IsName(firstWord(typed)) {
+		return prompt{}, false
+	}
+	p = classify(strings.TrimRight(text[:end], ":#<"))
+	p.typed = typed
+	return p, p.kind == redisPrompt && !isCLI(text[:end]) && !readsAsEnglish(typed) && text[0] != 'R'
 }
 
 func cutAnyPrefix(text string, prefixes ...string) (rest string, found bool) {
@@ -123,6 +209,10 @@ func cutAnyPrefix(text string, prefixes ...string) (rest string, found bool) {
 		}
 	}
 	return text, false
+}
+
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 func namesClient(head string) bool {
@@ -146,18 +236,11 @@ func isWord(text string) bool {
 	})
 }
 
-func isAddress(text string) bool {
-	if _, err := netip.ParseAddr(text); err == nil {
-		return true
-	}
-	colon := strings.LastIndexByte(text, ':')
-	if colon <= 0 || len(text)-colon < len(":1") || len(text)-colon > len(":65535") || !isNumber(text[colon+1:]) {
-		return false
-	}
-	host := strings.Trim(text[:colon], "[]")
-	_, err := netip.ParseAddr(host)
-	// A masked or made-up host such as 10.0.x.x or *** has a port of four digits or more.
-	return err == nil || len(text)-colon > len(":123") && isWord("h"+strings.ReplaceAll(host, "*", "x"))
+// isName reports whether a person could have called a connection that, in any script.
+func isName(text string) bool {
+	return strings.ContainsFunc(text, unicode.IsLetter) && !strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && !strings.ContainsRune("._-@:", r)
+	})
 }
 
 // cutShellPrompt cuts "$ ", "user@host:~$ " and the like off text.

@@ -1,7 +1,9 @@
 package transcript
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -52,6 +54,19 @@ type reader struct {
 	// prose is the text since the last step, which may say that time passes.
 	prose []document.Line
 
+	headings []document.Line
+	section  int32
+	// connected is where the running redis-cli was told to connect.
+	connected Server
+	servers   map[Server]*Server
+	// above is the prompt of the latest step.
+	above prompt
+	// numbered holds the names whose prompts count databases, as "name:0>" shows.
+	numbered map[string]bool
+	// unread lines wait for the step above them. lastUnread is the latest one's number.
+	unread     []Step
+	lastUnread int
+
 	typed    int // steps that the reader sees
 	commands int
 	waited   time.Duration
@@ -61,56 +76,96 @@ type reader struct {
 
 func (r *reader) read(doc *document.Document) error {
 	r.format = doc.Format
-	surveys := make([]survey, len(doc.Blocks))
-	aboutRedis, capacity := false, 0
-	for i := range doc.Blocks {
-		surveys[i] = r.survey(&doc.Blocks[i])
-		aboutRedis = aboutRedis || surveys[i].certain
+	surveys := r.surveyAll(doc.Blocks)
+	capacity := 0
+	for i := range surveys {
 		capacity += surveys[i].prompts
 	}
-	if !aboutRedis {
+	if !slices.ContainsFunc(surveys, func(s survey) bool { return s.certain || s.listing == convincing }) {
 		return nil
 	}
-	r.page.Steps = make([]Step, 0, min(capacity, MaxCommands))
+	r.headings, r.page.Steps = doc.Headings(), make([]Step, 0, min(capacity, MaxCommands))
 	for i := range doc.Blocks {
-		if err := r.block(doc.Blocks[i:], surveys[i:]); err != nil {
+		if err := r.block(doc.Blocks, surveys, i); err != nil {
 			return err
 		}
 	}
 	if r.unspent != nil && doc.Format == document.Redis {
 		return document.Errorf(r.unspent.line, "no command follows @%s", r.unspent.name)
 	}
+	r.settleNodes()
 	return nil
 }
 
-// block reads the first of blocks; the others are what follows it.
-func (r *reader) block(blocks []document.Block, surveys []survey) error {
-	b, found := &blocks[0], surveys[0]
+func (r *reader) block(blocks []document.Block, surveys []survey, at int) error {
+	b, found := &blocks[at], surveys[at]
 	switch {
 	case b.Kind == document.Comment:
-		return r.comment(b, aboveSession(blocks[1:], surveys[1:]))
+		return r.comment(b, aboveSession(blocks[at+1:], surveys[at+1:]))
 	case !found.certain && !found.possible && (!r.listens || b.Kind != document.Code):
-		if b.Kind == document.Code {
-			r.forBlock.Skip, r.forBlock.Claim = "", "" // they were meant for this block, not a later one
-		}
-		for _, l := range slices.Backward(b.Lines) {
-			if hasText(l) {
-				r.prose = b.Lines
-				r.noteClient(l.Text)
-				break
-			}
-		}
+		r.passOver(b, found)
 		return nil
 	}
-	before := r.typed
+	first, typed, lead, prose := len(r.page.Steps), r.typed, r.leadTo(b), r.prose
 	scan := blockReader{reader: r, block: b, survey: found}
 	if err := scan.readLines(); err != nil {
 		return err
 	}
-	if r.typed > before {
-		r.endGroup()
+	if found.output.block > 0 {
+		outputBlock := &blocks[found.output.block]
+		r.takeOutput(r.page.Steps[first:], outputBlock, found.output, lead)
+		if err := r.addUnread(outputBlock); err != nil {
+			return err
+		}
 	}
+	if r.typed == typed {
+		return nil
+	}
+	if r.format != document.Redis && !r.setAside(first, found.listing > noEvidence, lead) {
+		r.typed, r.prose, r.forBlock.Skip, r.forBlock.Claim = typed, prose, "", ""
+		return nil
+	}
+	r.endGroup()
 	return nil
+}
+
+// passOver notes what a block that holds no session means for the next one.
+func (r *reader) passOver(b *document.Block, found survey) {
+	if b.Kind == document.Code {
+		r.forBlock.Skip, r.forBlock.Claim = "", "" // they were meant for this block, not a later one
+	}
+	if found.unsure != "" {
+		r.leaveAlone(b.Lines[0].Number, 1, found.unsure)
+	}
+	for _, l := range slices.Backward(b.Lines) {
+		if hasText(l) {
+			r.prose = b.Lines
+			r.noteClient(l.Text)
+			break
+		}
+	}
+}
+
+// sectionAt counts the headings above a line.
+func (r *reader) sectionAt(line int) int32 {
+	for int(r.section) < len(r.headings) && r.headings[r.section].Number < line {
+		r.section++
+	}
+	return r.section
+}
+
+// leadTo returns the words that introduce a block: its section's heading, and
+// the last line of prose.
+func (r *reader) leadTo(b *document.Block) (lead string) {
+	if section := r.sectionAt(b.Lines[0].Number); section > 0 && (len(r.page.Steps) == 0 || r.page.Steps[len(r.page.Steps)-1].Section != section) {
+		lead = r.headings[section-1].Text
+	}
+	for _, l := range slices.Backward(r.prose) {
+		if hasText(l) {
+			return lead + " " + l.Text
+		}
+	}
+	return lead
 }
 
 func (r *reader) endGroup() {
@@ -162,17 +217,37 @@ func (r *reader) newStep(line int, p prompt) Step {
 		r.noteProse()
 	}
 	r.prose = nil
-	step := Step{Line: line, Command: command.Unknown, Conn: r.connName, Group: r.group, Style: r.style, Indent: p.indent, Extras: noExtras}
-	if p.conn != "" {
-		step.Conn = p.conn
+	p = r.resolve(p)
+	step := Step{
+		Line: line, Command: command.Unknown, Conn: cmp.Or(p.conn, r.connName), Server: r.serverOf(p),
+		Group: r.group, Section: r.sectionAt(line), Style: r.style, Indent: p.indent, Extras: noExtras,
 	}
 	if r.pending != nil {
 		step.Extras, r.pending = r.pending, nil
 	}
-	if p.db != 0 || p.subscribed {
+	if p.db != nil || p.subscribed {
 		step.extras().DB, step.extras().Subscribed = p.db, p.subscribed
 	}
 	return step
+}
+
+// resolve settles what a prompt leaves to the ones above it.
+func (r *reader) resolve(p prompt) prompt {
+	switch {
+	case p.continues:
+		p.conn, p.node, p.product = r.above.conn, r.above.node, r.above.product
+	case p.desktop && *p.db == 0:
+		if r.numbered == nil {
+			r.numbered = map[string]bool{}
+		}
+		r.numbered[p.name] = true
+	case p.desktop && !r.numbered[p.name] && (p.name == "user" || namesClient(p.name)): // "user:2" is the second user
+		p.conn, p.db = p.name+":"+strconv.Itoa(*p.db), nil
+	}
+	if p.kind == redisPrompt {
+		r.above = p
+	}
+	return p
 }
 
 // timed reports whether an earlier step could have started a clock.

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strconv"
@@ -20,6 +21,8 @@ type invocation struct {
 	Launch
 	style  reply.Style
 	repeat int
+	// product is that of the program's name, and host and port are as its flags give them.
+	product, host, port string
 	// args is the command of a one-liner; empty for an interactive session.
 	args []string
 	// unrunnable is why the command is not all on the line.
@@ -34,9 +37,22 @@ func mentionsCLI(text string) bool {
 	return strings.Contains(text, "-cli") && slices.ContainsFunc(strings.Fields(text), isCLI)
 }
 
-func isCLI(word string) bool {
-	word = strings.TrimSuffix(word[strings.LastIndexAny(word, `/\`)+1:], ".exe")
-	return word == "redis-cli" || word == "valkey-cli" || word == "keydb-cli"
+func isCLI(word string) bool { return productOfCLI(word) != "" }
+
+func productOfCLI(word string) string {
+	switch word = strings.TrimSuffix(word[strings.LastIndexAny(word, `/\`)+1:], ".exe"); word {
+	case "redis-cli", "valkey-cli", "keydb-cli":
+		return strings.TrimSuffix(word, "-cli")
+	}
+	return ""
+}
+
+// address is the server that the call names, or "" if it names none.
+func (call *invocation) address() string {
+	if call.host+call.port == "" {
+		return ""
+	}
+	return canonicalAddress(cmp.Or(call.host, "localhost") + ":" + cmp.Or(call.port, defaultPort))
 }
 
 // isInvocation tells a call of redis-cli from a sentence that starts with its name.
@@ -46,7 +62,7 @@ func isInvocation(text string) bool {
 	if at < 0 || at > 0 && !isWrapper(words[0]) {
 		return false
 	}
-	return at == len(words)-1 || strings.HasPrefix(words[at+1], "-") || command.IsName(words[at+1]) && fits(words[at+1:])
+	return at == len(words)-1 || strings.HasPrefix(words[at+1], "-") || command.IsName(words[at+1]) && fits(splitLine(strings.Join(words[at+1:], " "), splitRules{remarks: true}).args)
 }
 
 func isWrapper(word string) bool {
@@ -132,6 +148,7 @@ func invocationOf(statement *syntax.Stmt, readsPipe bool) (invocation, bool) {
 		return invocation{}, false
 	}
 	found := readFlags(words[at+1:])
+	found.product = productOfCLI(words[at])
 	for _, redirect := range statement.Redirs {
 		readsPipe = readsPipe || strings.HasPrefix(redirect.Op.String(), "<")
 		found.filtered = true
@@ -184,8 +201,13 @@ func (call *invocation) setFlag(flag, value string) {
 	switch flag {
 	case "-n":
 		call.DB, _ = strconv.Atoi(value)
+	case "-h":
+		call.host = value
+	case "-p":
+		call.port = value
 	case "-u":
 		if address, err := url.Parse(value); err == nil {
+			call.host, call.port = address.Hostname(), address.Port()
 			call.DB, _ = strconv.Atoi(strings.TrimPrefix(address.Path, "/"))
 			call.User = address.User.Username()
 			call.Password, _ = address.User.Password()

@@ -10,6 +10,7 @@ import (
 	"github.com/rehearse/rehearse/harness/internal/document"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/require"
+	"github.com/rehearse/rehearse/harness/result"
 )
 
 // The limits on a page, far above any real one.
@@ -28,6 +29,10 @@ type Page struct {
 	Strict bool
 	// Prompt is the first plain prompt on the page, with its space.
 	Prompt string
+	// Setups are not among the steps, unless WithSetups adds them.
+	Setups []Setup
+	// LeftAlone lists the commands that are no example to replay.
+	LeftAlone []result.Omission
 }
 
 // Action is what a step asks for.
@@ -39,7 +44,28 @@ const (
 	Listen        // no command: the step shows what arrived on its connection
 	Quit          // redis-cli exits
 	Local         // redis-cli answers by itself, as for "clear"
+	Unread        // the line may be a command or a reply, and cannot be read as one
 )
+
+// Certainty is how surely the text taken for a step's reply is one.
+type Certainty uint8
+
+// The certainties, from most to least.
+const (
+	Sure Certainty = iota
+	// Stated text is the reply if the command answers with such text, and else a remark.
+	Stated
+	// Possible text is the reply if it is true. If not, nobody can tell.
+	Possible
+)
+
+// Server is what a prompt says of the server behind it.
+type Server struct {
+	// Node is the address or name of a server other than the page's own.
+	Node string
+	// Product is "valkey", "dragonfly" or the like; empty for Redis.
+	Product string
+}
 
 // Step is one command with the reply that the page shows for it.
 type Step struct {
@@ -52,13 +78,14 @@ type Step struct {
 	Want   []reply.Value
 	Action Action
 	Style  reply.Style
-	// Group counts the blocks of the page, from 0.
-	Group int32
+	// Group counts the blocks of the page, from 0, and Section its headings.
+	Group, Section int32
 	// Conn names the connection.
-	Conn string
+	Conn   string
+	Server *Server
 
-	// Block holds the step. End is the command's last line there, and Shown
-	// the reply's lines. A hidden step has no Block.
+	// Block holds the reply, whose lines are Shown. A new reply would follow
+	// End. A hidden step has no Block.
 	Block  *document.Block
 	End    *document.Line
 	Shown  []document.Line
@@ -71,14 +98,17 @@ type Step struct {
 type Extras struct {
 	// Repeat is how often the command is sent, if more than once.
 	Repeat int
-	// Unreadable is why the documented reply cannot be read.
+	// Unreadable is why the documented reply, or an Unread line, cannot be read.
 	Unreadable string
+	Certainty  Certainty
+	// Inline means that the reply shares its lines with a command, a label or a comment mark.
+	Inline bool
 	// Invalid means that redis-cli rejects the line's quoting.
 	Invalid bool
 	// Unrunnable is why the command cannot be sent as written.
-	Unrunnable string
+	Unrunnable result.Excuse
 	// Filtered is why the output shown is not the command's own.
-	Filtered string
+	Filtered result.Excuse
 	// Redirected means that the shell takes the reply, so none belongs on the page.
 	Redirected bool
 	// ShowsBlocked means that a note under the command says that it blocks.
@@ -88,8 +118,8 @@ type Extras struct {
 
 	// Launch is set when a new redis-cli starts with this step.
 	Launch *Launch
-	// DB is the database that the prompt shows, if not 0.
-	DB int
+	// DB is the database that the prompt shows, if it shows one.
+	DB *int
 	// Subscribed is true when the prompt says so.
 	Subscribed bool
 
@@ -113,6 +143,9 @@ type Launch struct {
 }
 
 var noExtras = &Extras{}
+
+// Hidden reports whether the step is set-up that the reader does not see.
+func (s *Step) Hidden() bool { return s.Block == nil }
 
 // extras returns the step's own Extras, for writing.
 func (s *Step) extras() *Extras {

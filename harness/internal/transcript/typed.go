@@ -7,15 +7,16 @@ import (
 
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/document"
+	"github.com/rehearse/rehearse/harness/result"
 )
 
 // Typed returns the step for a line typed at a live console.
 func Typed(line string) (Step, error) {
-	step := Step{Line: 1, Extras: noExtras}
+	step := Step{Line: 1, Server: ownServer, Extras: noExtras}
 	err := step.setCommand(splitLine(strings.TrimSpace(line), splitRules{}))
-	if step.Unrunnable != "" { // what is typed live stands for itself
+	if step.Unrunnable.Reason != "" { // what is typed live stands for itself
 		_, valid := Split(line)
-		step.Unrunnable, step.Invalid = "", !valid
+		step.Unrunnable, step.Invalid = result.Excuse{}, !valid
 	}
 	return step, err
 }
@@ -27,7 +28,7 @@ func (s *Step) setCommand(line commandLine) error {
 	case len(line.text) > MaxCommandLength:
 		return document.Errorf(s.Line, "the command is longer than the limit of %d MiB", MaxCommandLength>>20)
 	case line.placeholder != "":
-		s.extras().Unrunnable = line.placeholder + " is a placeholder"
+		s.extras().Unrunnable = standIn(line.placeholder)
 	case line.invalid:
 		s.extras().Invalid = true
 	}
@@ -47,6 +48,10 @@ func (s *Step) setCommand(line commandLine) error {
 		s.Action = clientAction(s.Args[0])
 	}
 	return nil
+}
+
+func standIn(placeholder string) result.Excuse {
+	return result.Excuse{Category: result.Placeholder, Reason: placeholder + " is a placeholder"}
 }
 
 func (s *Step) setRepeat(times int) error {

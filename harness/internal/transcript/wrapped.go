@@ -16,7 +16,7 @@ func (b *blockReader) readCommand(p prompt) commandLine {
 		text = strings.ReplaceAll(text, noBreakSpace, " ")
 	}
 	b.at++
-	rules := splitRules{remarks: !b.showsRejection(), curlyQuotes: b.curlsQuotes()}
+	rules := splitRules{remarks: !b.showsRejection(), curlyQuotes: b.curlsQuotes(), arrows: !b.more() || reply.Recognize(b.line().Text) == reply.Unshaped}
 	if !b.more() {
 		return splitLine(text, rules)
 	}
@@ -142,7 +142,7 @@ func (b *blockReader) endOfIndented(p prompt, line commandLine) int {
 		full := b.block.Lines[end].Text
 		text := trimIndent(full)
 		if len(full)-len(text) <= len(p.indent) || isBlankOrReply(text) || reply.IsItem(text) || isComment(text) || reply.IsElision(text) ||
-			b.prompts.read(full).kind != noPrompt || isErrorCode(firstWord(text)) {
+			b.prompts.read(full).kind != noPrompt || isErrorCode(firstWord(text)) || startsWithArrow(text) || labelLength(text) > 0 {
 			break
 		}
 		if reply.Recognize(text) == reply.Unshaped && strings.Contains(text, " ") {
