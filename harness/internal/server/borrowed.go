@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"net"
 	"strings"
 	"sync"
@@ -18,22 +19,16 @@ import (
 const clientName = "rehearse"
 
 // borrowedSource lends out a server that is someone else's. An instance is one
-// loan of it: starting checks that it is empty, and killing empties it again.
-// Between loans nothing is deleted, since any key then is not ours.
+// loan of it: starting checks that it is empty, and killing removes the keys
+// that the loan wrote. No other key is ever deleted.
 type borrowedSource struct {
 	endpoint
 
 	mu      sync.Mutex
 	control *control
-	// leftover is why the last loan's keys could not be removed.
+	writers writers
+	// leftover is why the last loan did not leave the server empty, or was disturbed.
 	leftover error
-}
-
-// A loan tracks the connections of one lease.
-type loan struct {
-	ended bool
-	conns []net.Conn
-	ids   []string
 }
 
 func openURL(ctx context.Context, spec string) (*Pool, error) {
@@ -63,13 +58,29 @@ func (b *borrowedSource) vet(ctx context.Context, info *result.Server) error {
 		return errors.New("it is a cluster node, and pages are replayed on a single server")
 	}
 	if strings.Count(client.ClientList(ctx).Val(), " name="+clientName+" ") > 1 {
-		return errors.New("another rehearse is using it, and each would delete the other's keys")
+		return errors.New("another rehearse is using it, and each would disturb the other")
 	}
 	// Only a FLUSHALL that is allowed gets as far as its arguments.
 	if err := client.Do(ctx, "FLUSHALL", "NOT-NOW").Err(); err != nil && !redis.HasErrorPrefix(err, "syntax error") {
 		return fmt.Errorf("it could not be left empty, since it refuses FLUSHALL: %w", err)
 	}
-	return nil
+	if err := client.Eval(ctx, "return 1", nil).Err(); err != nil {
+		return fmt.Errorf("it could not be left empty, since it refuses EVAL: %w", err)
+	}
+	var err error
+	if b.writers, err = askWriters(ctx, client); err != nil {
+		return err
+	}
+	trial, err := openLoan(ctx, b.endpoint, b.writers)
+	if err != nil {
+		return err
+	}
+	defer trial.close()
+	conn, err := trial.dialUpstream(ctx, trial.witness.label())
+	if err != nil {
+		return err
+	}
+	return conn.Close()
 }
 
 // withControl connects as needed, and once more if the server has dropped the
@@ -107,16 +118,25 @@ func (b *borrowedSource) requireEmpty(ctx context.Context) error {
 		return errors.New("cannot tell whether it is empty: INFO has no keyspace section")
 	}
 	var held []string
-	for line := range strings.Lines(keyspace) {
-		var db, keys int
-		if _, err := fmt.Sscanf(line, "db%d:keys=%d", &db, &keys); err == nil && keys > 0 {
-			held = append(held, fmt.Sprintf("%d in database %d", keys, db))
-		}
+	for db, keys := range databasesIn(keyspace) {
+		held = append(held, fmt.Sprintf("%d in database %d", keys, db))
 	}
 	if len(held) > 0 {
-		return fmt.Errorf("it holds keys (%s) and was left untouched; checks delete every key, so they need an empty server", strings.Join(held, ", "))
+		return fmt.Errorf("it holds keys (%s) and was left untouched; checks need an empty server", strings.Join(held, ", "))
 	}
 	return nil
+}
+
+// databasesIn yields each database of INFO's keyspace section that holds keys, with their number.
+func databasesIn(keyspace string) iter.Seq2[int, int] {
+	return func(yield func(db, keys int) bool) {
+		for line := range strings.Lines(keyspace) {
+			var db, keys int
+			if _, err := fmt.Sscanf(line, "db%d:keys=%d", &db, &keys); err == nil && keys > 0 && !yield(db, keys) {
+				return
+			}
+		}
+	}
 }
 
 func (b *borrowedSource) start(ctx context.Context, _ string) (*instance, error) {
@@ -125,54 +145,27 @@ func (b *borrowedSource) start(ctx context.Context, _ string) (*instance, error)
 	if b.leftover != nil {
 		return nil, b.leftover
 	}
-	if err := b.requireEmpty(ctx); err != nil {
+	// The loan comes first, so that its witness misses nothing after the look.
+	l, err := openLoan(ctx, b.endpoint, b.writers)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", b.display, err)
 	}
-	l := &loan{}
-	return &instance{
-		address: b.options.Addr, peer: b.options.Addr, url: b.url,
-		dial: func(ctx context.Context) (net.Conn, error) { return b.dialFor(ctx, l) },
-		kill: func() { b.takeBack(l) },
-	}, nil
-}
-
-func (b *borrowedSource) dialFor(ctx context.Context, l *loan) (net.Conn, error) {
-	conn, id, err := b.dial(ctx)
-	if err != nil {
-		return nil, err
+	if err := b.requireEmpty(ctx); err != nil {
+		l.close()
+		return nil, fmt.Errorf("%s: %w", b.display, err)
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if l.ended {
-		_ = conn.Close()
-		return nil, ErrClosed
-	}
-	l.conns = append(l.conns, conn)
-	if id != "" {
-		l.ids = append(l.ids, id)
-	}
-	return conn, nil
+	return &instance{address: b.options.Addr, peer: b.options.Addr, url: l.local.url, dial: l.dial, kill: func() { b.takeBack(l) }}, nil
 }
 
 // takeBack ends the loan's connections first, so that no command still on its
-// way can write after the flush.
+// way can write after the clean-up.
 func (b *borrowedSource) takeBack(l *loan) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	l.ended = true
-	for _, conn := range l.conns {
-		_ = conn.Close()
-	}
+	l.hangUp()
+	defer l.close()
 	ctx := context.Background()
-	empty := func(client *redis.Client) error {
-		pipe := client.Pipeline()
-		for _, id := range l.ids {
-			pipe.ClientKillByFilter(ctx, "ID", id)
-		}
-		flush := pipe.FlushAll(ctx)
-		_, _ = pipe.Exec(ctx) // the server may refuse CLIENT KILL
-		return flush.Err()
-	}
+	empty := func(client *redis.Client) error { return l.removeKeys(ctx, client) }
 	err := b.withControl(ctx, empty)
 	for began := time.Now(); redis.HasErrorPrefix(err, "BUSY") && time.Since(began) < controlTimeout; {
 		if !b.killScript(ctx) {
@@ -180,7 +173,9 @@ func (b *borrowedSource) takeBack(l *loan) {
 		}
 		err = b.withControl(ctx, empty)
 	}
-	if err != nil {
+	if intrusion := l.witness.intruder(); intrusion != nil {
+		b.leftover = fmt.Errorf("%s: %w, so the run stopped and left that client's keys; checks need a server to themselves", b.display, intrusion)
+	} else if err != nil {
 		b.leftover = fmt.Errorf("%s could not be left empty: %w", b.display, err)
 	}
 }

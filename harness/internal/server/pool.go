@@ -96,7 +96,8 @@ func (p *Pool) Acquire(ctx context.Context) (*Server, error) {
 	return &Server{pool: p, instance: in}, nil
 }
 
-// Close stops every server, leased or not, and empties a borrowed one.
+// Close stops every server, leased or not. For a borrowed one, it says if
+// someone else wrote to it during a lease, or if keys are left.
 func (p *Pool) Close() (err error) {
 	p.closing.Do(func() {
 		p.mu.Lock()

@@ -58,7 +58,8 @@ func (s *Server) current() *instance {
 func (s *Server) Dial(ctx context.Context) (net.Conn, error) { return s.current().dial(ctx) }
 
 // URL is the server's address for client libraries and child programs. That of
-// a borrowed server can hold a password, and must not be printed.
+// a borrowed server leads through a relay that lasts as long as the lease. It
+// can hold a password, and must not be printed.
 func (s *Server) URL() string { return s.current().url }
 
 // PeerAddress is the host:port at which the pool's other servers reach this
@@ -100,7 +101,7 @@ func (s *Server) Release() {
 }
 
 // Discard ends any other lease: the server is killed, and the next lease gets
-// a fresh process. A borrowed server is emptied instead.
+// a fresh process. A borrowed server loses the lease's keys instead.
 func (s *Server) Discard() {
 	if s.ended.Swap(true) {
 		return

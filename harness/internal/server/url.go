@@ -47,6 +47,20 @@ func parseURL(spec string) (endpoint, error) {
 	return endpoint{url: parsed.String(), display: parsed.Scheme + "://" + options.Addr, options: options}, nil
 }
 
+// through returns the endpoint as it is reached through a relay, with the same login.
+func (e endpoint) through(address string) (endpoint, error) {
+	parsed, err := url.Parse(e.url)
+	if err != nil {
+		return endpoint{}, errBadURL
+	}
+	query := parsed.Query()
+	query.Del("skip_verify")
+	parsed.Scheme, parsed.Host, parsed.RawQuery = "redis", address, query.Encode()
+	return parseURL(parsed.String())
+}
+
+func (e endpoint) logsIn() bool { return e.options.Username != "" || e.options.Password != "" }
+
 // dial connects and logs in. The id is the connection's own, or empty if the
 // server does not tell.
 func (e endpoint) dial(ctx context.Context) (conn net.Conn, id string, err error) {
@@ -84,7 +98,7 @@ func (e endpoint) greet(conn net.Conn) (id string, err error) {
 		}
 		return strings.TrimSpace(string(line)), nil
 	}
-	if user, password := e.options.Username, e.options.Password; user != "" || password != "" {
+	if user, password := e.options.Username, e.options.Password; e.logsIn() {
 		login := []string{"AUTH", user, password}
 		if user == "" {
 			login = []string{"AUTH", password}
