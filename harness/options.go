@@ -38,6 +38,10 @@ type Options struct {
 	// name, whose extension gives the format.
 	Stdin     io.Reader
 	StdinName string
+	// Reading is told of each document, included file and course folder that the
+	// run reads, before a server starts. An error from it stops the run. It may
+	// be called from several goroutines at once.
+	Reading func(path string) error
 	// Log receives news of slow preparations, such as a first install.
 	Log func(message string)
 	// Progress is told of each finished case, from one goroutine at a time.
@@ -85,7 +89,7 @@ func (o Options) serverOptions(spec string) server.Options {
 func (o Options) planning() plan.Options {
 	return plan.Options{
 		Filter: o.Filter, Shard: o.Shard, Config: o.Config,
-		Courses: o.Courses, Transcripts: o.Transcripts, Stdin: o.Stdin, StdinName: o.StdinName,
+		Courses: o.Courses, Transcripts: o.Transcripts, Stdin: o.Stdin, StdinName: o.StdinName, Reading: o.Reading,
 	}
 }
 

@@ -30,6 +30,7 @@ func checkAndRewrite(ctx context.Context, paths []string, opts Options, preview 
 	opts.Servers = opts.ServerSpecs()[:1]
 	planning := opts.planning()
 	planning.BareCommands = goal == rewrite.FillMissing
+	planning.Recover = preview == nil
 	p, err := plan.Make(ctx, paths, planning)
 	if err != nil {
 		return nil, err

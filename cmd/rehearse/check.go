@@ -1,11 +1,12 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -64,13 +65,12 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	if f.writeBaseline && f.baseline == "" {
 		return fmt.Errorf("--write-baseline needs a file: add --baseline known.toml, or set baseline in %s", harness.ConfigName)
 	}
-	var known *harness.Baseline
-	if f.baseline != "" && !f.writeBaseline {
-		if known, err = harness.LoadBaseline(f.baseline); errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("there is no baseline %s; --write-baseline makes it", f.baseline)
-		} else if err != nil {
-			return err
-		}
+	known, err := f.loadBaseline()
+	if err == nil {
+		err = f.files.spare(opts.Config.File)
+	}
+	if err != nil {
+		return err
 	}
 	if f.watch {
 		return f.watchPaths(cmd, paths, opts, known)
@@ -95,11 +95,26 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	return f.report(cmd, found, f.diff)
 }
 
-func previewTo(cmd *cobra.Command, diff bool) io.Writer {
-	if diff {
-		return cmd.OutOrStdout()
+// loadBaseline returns the known problems, if the run is to be held to any. It
+// refuses a baseline that could not be written before the run's work is done.
+func (f *checkFlags) loadBaseline() (*harness.Baseline, error) {
+	if f.baseline == "" {
+		return nil, nil
 	}
-	return nil
+	if err := f.files.spare(f.baseline); err != nil {
+		return nil, err
+	}
+	known, err := harness.LoadBaseline(f.baseline)
+	missing := errors.Is(err, fs.ErrNotExist)
+	switch {
+	case missing && !f.writeBaseline:
+		return nil, fmt.Errorf("there is no baseline %s; --write-baseline makes it", f.baseline)
+	case err != nil && !missing || !f.writeBaseline:
+		return known, err
+	}
+	// An empty file reads as a baseline, but may as well be a page.
+	stored, _ := os.ReadFile(f.baseline)
+	return nil, f.files.add(f.baseline, "the baseline", len(bytes.TrimSpace(stored)) > 0)
 }
 
 func (f *checkFlags) watchPaths(cmd *cobra.Command, paths []string, opts harness.Options, known *harness.Baseline) (err error) {

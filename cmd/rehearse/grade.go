@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,6 +50,9 @@ func (f *gradeFlags) run(cmd *cobra.Command, names []string) error {
 	}
 	opts, err := f.session.options(cmd)
 	if err != nil {
+		return err
+	}
+	if err := cmp.Or(f.output.files.spareSettings(opts), f.output.files.spare(workspace.Inputs(assignments)...)); err != nil {
 		return err
 	}
 	opts.Log, opts.Progress = eachMessageOnce(opts.Log), newProgress(cmd)

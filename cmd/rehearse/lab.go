@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/rehearse/rehearse/harness"
+	"github.com/rehearse/rehearse/harness/course"
 	"github.com/rehearse/rehearse/harness/report"
 	"github.com/rehearse/rehearse/harness/result"
 )
@@ -82,7 +83,7 @@ func newLabRunCommand() *cobra.Command {
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: completeLabs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			chosen, err := chooseLabs(args)
+			chosen, err := flags.choose(cmd, args)
 			if err == nil && variant != "" {
 				err = checkVariant(chosen, variant)
 			}
@@ -113,7 +114,7 @@ func newLabProveCommand() *cobra.Command {
 		Short:             "Check that each broken variant fails the check that it names",
 		ValidArgsFunction: completeLabs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			chosen, err := chooseLabs(args)
+			chosen, err := flags.choose(cmd, args)
 			if err != nil {
 				return err
 			}
@@ -142,6 +143,19 @@ type labTask func(context.Context, *harness.Session) result.Case
 func (f *labFlags) add(cmd *cobra.Command) {
 	f.session.add(cmd)
 	f.output.add(cmd)
+}
+
+// choose is chooseLabs for a command whose reports must spare the labs' files.
+func (f *labFlags) choose(cmd *cobra.Command, args []string) ([]chosenLab, error) {
+	chosen, err := chooseLabs(args)
+	if err != nil {
+		return nil, err
+	}
+	var courses []*course.Course
+	for _, l := range chosen {
+		courses = append(courses, l.course)
+	}
+	return chosen, f.output.files.spareCourses(cmd, &f.session, courses...)
 }
 
 // run does the tasks side by side, and writes their report, with the claims of

@@ -1,19 +1,19 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/rehearse/rehearse/harness"
 	"github.com/rehearse/rehearse/harness/report"
 	"github.com/rehearse/rehearse/harness/result"
 )
@@ -48,7 +48,7 @@ func (o *outputFlags) writeTo(w io.Writer, r *result.Report) error {
 	opts := report.Options{Verbose: o.verbose, Claims: o.claims, Root: cmp.Or(os.Getenv("GITHUB_WORKSPACE"), os.Getenv("CI_PROJECT_DIR"))}
 	var err error
 	// Files come first: a closed pipe on stdout ends the process.
-	for _, file := range o.files {
+	for _, file := range o.files.reports {
 		if failure := file.write(r, opts); failure != nil {
 			err = errors.Join(err, fmt.Errorf("writing the %s report: %w", file.format, failure))
 		}
@@ -79,32 +79,25 @@ type reportFile struct {
 }
 
 func (f reportFile) write(r *result.Report, opts report.Options) error {
-	if wasChecked(f.path, r) {
-		return fmt.Errorf("%s is a checked document, and is left as it is", f.path)
+	// Replacing the file behind /dev/stderr, say, would lose what else goes there.
+	if target, err := os.Stat(f.path); err == nil {
+		for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+			if info, err := stream.Stat(); err == nil && os.SameFile(target, info) {
+				return report.Write(stream, report.Format(f.format), r, opts)
+			}
+		}
 	}
-	if err := os.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
+	var content bytes.Buffer
+	if err := report.Write(&content, report.Format(f.format), r, opts); err != nil {
 		return err
 	}
-	file, err := os.Create(f.path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(report.Write(file, report.Format(f.format), r, opts), file.Close())
+	return harness.WriteFile(f.path, content.Bytes())
 }
 
-// wasChecked reports whether file is one of the documents that the report is on.
-func wasChecked(file string, r *result.Report) bool {
-	target, err := os.Stat(file)
-	if err != nil || len(r.Runs) == 0 {
-		return false
-	}
-	return slices.ContainsFunc(r.Runs[0].Cases, func(c result.Case) bool {
-		document, err := os.Stat(c.Name)
-		return err == nil && len(c.Checks) > 0 && os.SameFile(target, document)
-	})
+type reportFiles struct {
+	reports []reportFile
+	outputs
 }
-
-type reportFiles []reportFile
 
 func (f *reportFiles) String() string { return "" }
 func (f *reportFiles) Type() string   { return "FORMAT=FILE" }
@@ -114,20 +107,32 @@ func (f *reportFiles) Set(value string) error {
 	if path == "" {
 		return errors.New("give a format and a file, as in junit=report.xml")
 	}
-	file := reportFile{path: filepath.Clean(path)}
+	file := reportFile{path: path}
 	if err := file.format.Set(name); err != nil {
 		return err
 	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a folder", path)
+	f.reports = append(f.reports, file)
+	return f.add(path, "the "+string(file.format)+" report", holdsReport(path))
+}
+
+// previewTo returns where --diff goes, or nil without it. A terminal gets the
+// page's control characters spelt out; anything else, the exact bytes for patch.
+func previewTo(cmd *cobra.Command, diff bool) io.Writer {
+	if !diff {
+		return nil
 	}
-	for _, other := range *f {
-		if other.path == file.path {
-			return fmt.Errorf("%s already takes the %s report", path, other.format)
-		}
+	if file, ok := cmd.OutOrStdout().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		return safeWriter{file}
 	}
-	*f = append(*f, file)
-	return nil
+	return cmd.OutOrStdout()
+}
+
+// safeWriter applies report.Safe to each write, which must hold whole lines.
+type safeWriter struct{ to io.Writer }
+
+func (w safeWriter) Write(p []byte) (int, error) {
+	_, err := io.WriteString(w.to, report.Safe(string(p)))
+	return len(p), err
 }
 
 func isTerminal(w io.Writer) bool {

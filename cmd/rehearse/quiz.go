@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -31,6 +32,9 @@ func newQuizCommand() *cobra.Command {
 			workspace, _ := learn.Find(".") // outside one, nothing is saved
 			c, err := quizCourse(workspace, args[0])
 			if err != nil {
+				return err
+			}
+			if err := cmp.Or(output.files.spareCourses(cmd, &flags, c), output.files.spare(workspace.Inputs(nil)...)); err != nil {
 				return err
 			}
 			questions, err := c.Quiz()

@@ -44,6 +44,10 @@ func (f *runFlags) options(cmd *cobra.Command) (harness.Options, error) {
 	opts.Courses, opts.Transcripts = labs.Courses(), transcripts.Files
 	opts.Jobs, opts.Repeat, opts.Progress = f.jobs, f.repeat, newProgress(cmd)
 	opts.Stdin, opts.StdinName = cmd.InOrStdin(), f.stdinName
+	opts.Reading = func(path string) error { return f.files.spare(path) }
+	if err := errors.Join(f.files.spareSettings(opts), f.files.spareStdin()); err != nil {
+		return opts, err
+	}
 	if f.filter != "" {
 		if opts.Filter, err = regexp.Compile(f.filter); err != nil {
 			return opts, fmt.Errorf("--filter: %w", err)

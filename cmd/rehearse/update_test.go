@@ -50,4 +50,10 @@ func TestAKillDuringAnUpdateLeavesEachFileWhole(t *testing.T) {
 	if t.Logf("killed after %d of %d files", mended, files); mended == 0 {
 		t.Error("the update wrote nothing")
 	}
+	if output, err := exec.CommandContext(t.Context(), "rehearse", "check", "--update", folder).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	if left, _ := os.ReadDir(folder); len(left) != files {
+		t.Errorf("the folder holds %d files, want %d; the first is %s", len(left), files, left[0].Name())
+	}
 }

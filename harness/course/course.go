@@ -106,6 +106,19 @@ func (c *Course) ID(name string) string { return c.Name + "/" + name }
 // Path is how reports name one of the course's files.
 func (c *Course) Path(file string) string { return filepath.Join(c.Dir, filepath.FromSlash(file)) }
 
+// Inputs lists what a run of the course may read from disk: its whole folder,
+// since a lab's program runs there, and its golden files, which may be yet to come.
+func (c *Course) Inputs() []string {
+	if !c.OnDisk {
+		return nil
+	}
+	inputs := []string{c.Dir}
+	for _, l := range c.Labs {
+		inputs = append(inputs, c.Path(l.Golden))
+	}
+	return inputs
+}
+
 // Lab finds a lab by its name.
 func (c *Course) Lab(name string) (Lab, bool) {
 	return find(c.Labs, func(l Lab) bool { return l.Name == name })

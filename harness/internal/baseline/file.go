@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/natefinch/atomic"
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/rehearse/rehearse/harness/internal/disk"
 	"github.com/rehearse/rehearse/harness/internal/tomlfile"
 	"github.com/rehearse/rehearse/harness/result"
 )
@@ -47,6 +46,9 @@ func emptyBaseline(file string) (*Baseline, error) {
 
 // Load reads a file that [Write] wrote.
 func Load(file string) (*Baseline, error) {
+	if err := disk.Recover(file); err != nil {
+		return nil, err
+	}
 	data, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
@@ -110,16 +112,7 @@ func (b *Baseline) save(file string) error {
 	if err != nil {
 		return err
 	}
-	// The replacement takes its permissions from the file that it replaces.
-	placeholder, err := os.OpenFile(file, os.O_CREATE|os.O_WRONLY, 0o666)
-	if err != nil {
-		return err
-	}
-	target, err := filepath.EvalSymlinks(file)
-	if err := errors.Join(err, placeholder.Close()); err != nil {
-		return err
-	}
-	return atomic.WriteFile(target, bytes.NewReader(data))
+	return disk.Write(file, data)
 }
 
 func storeCase(id caseID, known knownProblems) baselineCase {

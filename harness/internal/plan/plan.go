@@ -42,6 +42,10 @@ type Options struct {
 	StdinName   string
 	// BareCommands reads commands that have no prompt, as record does.
 	BareCommands bool
+	// Recover first clears up after a run that was killed while it wrote these files.
+	Recover bool
+	// Reading, if set, may refuse a file or folder on disk that the run reads.
+	Reading func(path string) error
 }
 
 // stdinPath is the path that stands for standard input.
@@ -78,12 +82,16 @@ func Make(ctx context.Context, paths []string, opts Options) (*Plan, error) {
 // addFiles reads documents side by side. One that holds nothing to check is
 // dropped, unless it is among those named.
 func (p *Plan) addFiles(ctx context.Context, documents, folders, named []string, opts Options) error {
+	inputs := slices.Clone(documents)
 	for _, folder := range folders {
 		c, err := LoadCourse(folder, opts.Courses)
 		if err != nil {
 			return err
 		}
-		p.Courses = append(p.Courses, c)
+		p.Courses, inputs = append(p.Courses, c), append(inputs, c.Inputs()...)
+	}
+	if err := opts.prepare(inputs); err != nil {
+		return err
 	}
 	isNamed := map[string]bool{}
 	for _, path := range named {
@@ -99,7 +107,10 @@ func (p *Plan) addFiles(ctx context.Context, documents, folders, named []string,
 		readers.Go(func() error {
 			found := &page.Page{Name: name, Page: &transcript.Page{}}
 			if found.Content, found.Err = page.ReadFile(name); found.Err == nil && ctx.Err() == nil {
-				found = page.Read(name, found.Content, transcript.Options{Include: page.IncludeBeside(name), BareCommands: opts.BareCommands})
+				var refusal error
+				if found, refusal = opts.parse(name, found.Content); refusal != nil {
+					return refusal
+				}
 			}
 			if found.OnDisk = true; found.Err != nil || len(found.Steps) > 0 || isNamed[name] || program.MayBeIn(found.Content) {
 				pages[i] = found
@@ -124,8 +135,9 @@ func (p *Plan) addStdin(opts Options) error {
 	if name == "" {
 		name = "stdin" + sniffExtension(content)
 	}
-	p.Pages = append(p.Pages, page.Read(name, content, transcript.Options{Include: page.IncludeBeside(name), BareCommands: opts.BareCommands}))
-	return nil
+	found, refusal := opts.parse(name, content)
+	p.Pages = append(p.Pages, found)
+	return refusal
 }
 
 // sniffExtension names the format of a document that has no name.

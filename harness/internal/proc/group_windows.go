@@ -51,3 +51,6 @@ func (g *group) kill() { _ = windows.TerminateJobObject(g.job, 1) }
 func (g *group) release() { _ = windows.CloseHandle(g.job) }
 
 func removeAfterDeath(string) (forget func()) { return func() {} }
+
+// MoveAfterDeath does nothing on Windows, which has no watchdog.
+func MoveAfterDeath(_, _, _ string) (forget func()) { return func() {} }

@@ -17,6 +17,7 @@ type chore struct{ kind, target string }
 
 const (
 	killGroup    = "kill"
+	moveContent  = "move"
 	removeFolder = "remove"
 )
 
@@ -32,6 +33,13 @@ while read -r line; do
 done
 for chore in $chores; do
 	case $chore in kill\ *) kill -s KILL -- "-${chore#* }" ;; esac
+done
+for chore in $chores; do
+	case $chore in move\ *)
+		both=${chore#* }
+		from=${both%%//*}
+		if [ -f "$from" ]; then cat "$from" >"/${both#*//}" && rm -f "$from" || exit; fi ;;
+	esac
 done
 for chore in $chores; do
 	case $chore in remove\ *) rm -rf -- "${chore#* }" ;; esac
@@ -92,3 +100,12 @@ func startWatchdog() (input io.Writer, dismiss func()) {
 }
 
 func removeAfterDeath(dir string) (forget func()) { return afterDeath(removeFolder, dir) }
+
+// MoveAfterDeath has the content of one file written into another if this
+// process dies before it calls forget. The first file and then spent are
+// removed. All three paths are clean and absolute.
+func MoveAfterDeath(from, into, spent string) (forget func()) {
+	keep := removeAfterDeath(spent)
+	stay := afterDeath(moveContent, from+"/"+into) // no clean path holds the two slashes
+	return func() { stay(); keep() }
+}

@@ -13,8 +13,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/rehearse/rehearse/harness"
 	"github.com/rehearse/rehearse/harness/course"
 	"github.com/rehearse/rehearse/harness/result"
@@ -151,7 +149,7 @@ func (d *desk) reset() error {
 			err = readErr
 		case !bytes.Equal(work, starter[name]):
 			if err = d.keepCopy(name, work); err == nil {
-				err = atomic.WriteFile(file, bytes.NewReader(starter[name]))
+				err = harness.WriteFile(file, starter[name])
 			}
 		}
 		if err != nil {

@@ -3,7 +3,6 @@
 package learn
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,9 +14,9 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/rehearse/rehearse/harness"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
@@ -126,5 +125,5 @@ func (w *Workspace) Update(change func(*Progress)) error {
 	if err != nil {
 		return err
 	}
-	return atomic.WriteFile(w.progressFile(), bytes.NewReader(append(content, '\n')))
+	return harness.WriteFile(w.progressFile(), append(content, '\n'))
 }

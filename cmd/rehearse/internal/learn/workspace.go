@@ -4,6 +4,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"github.com/rehearse/rehearse/harness"
 )
 
 // stateDir is the folder that makes its parent a workspace.
@@ -33,4 +36,22 @@ func Find(dir string) (*Workspace, error) {
 			return nil, ErrNoWorkspace
 		}
 	}
+}
+
+// Inputs lists the files and folders that hold the progress, and those that
+// grading the assignments reads. A nil workspace has none.
+func (w *Workspace) Inputs(assignments []Assignment) []string {
+	if w == nil {
+		return nil
+	}
+	inputs := []string{w.progressFile()}
+	for _, a := range assignments {
+		inputs = append(append(inputs, a.Folder), a.Course.Inputs()...)
+		for _, language := range harness.Languages(os.DirFS(a.Folder), ".") {
+			for name := range harness.Kit(language) {
+				inputs = append(inputs, filepath.Join(w.Dir, name))
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(inputs)))
 }
