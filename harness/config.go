@@ -12,10 +12,19 @@ type (
 	Config = config.Config
 	// FileRule is one [[files]] table of a Config.
 	FileRule = config.FileRule
+	// Isolation says how much of a document shares one server.
+	Isolation = config.Isolation
 	// Glob is a path pattern in which ** crosses folders.
 	Glob = config.Glob
 	// Duration is a length of time in a Config.
 	Duration = config.Duration
+)
+
+// The isolations, widest first.
+const (
+	IsolateFile    = config.IsolateFile
+	IsolateSection = config.IsolateSection
+	IsolateBlock   = config.IsolateBlock
 )
 
 // LoadConfig reads one configuration file.

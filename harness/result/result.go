@@ -127,6 +127,12 @@ type Check struct {
 	// Known marks a failure or missing verdict that the baseline lists. It
 	// stays in the report but does not count towards the exit code.
 	Known bool `json:"known,omitempty"`
+	// Tolerated marks an unverified check whose category the project accepts.
+	// It too stays in the report and out of the exit code.
+	Tolerated bool `json:"tolerated,omitempty"`
+	// AuditFinding marks a verdict that only an audit gives: the step is true,
+	// but proves less than it seems to.
+	AuditFinding bool `json:"audit_finding,omitempty"`
 	// Updated marks a reply or golden line that this run rewrote.
 	Updated bool `json:"updated,omitempty"`
 	// Repeats is set when the check was run more than once.

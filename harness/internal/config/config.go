@@ -62,10 +62,11 @@ type FileRule struct {
 // Isolation says how much of a document shares one server.
 type Isolation string
 
-// The two isolations.
+// The isolations, widest first.
 const (
-	IsolateFile  Isolation = "file"
-	IsolateBlock Isolation = "block"
+	IsolateFile    Isolation = "file"
+	IsolateSection Isolation = "section" // an empty server at each heading
+	IsolateBlock   Isolation = "block"
 )
 
 // Glob is a path pattern in which ** crosses folders.
@@ -109,8 +110,8 @@ func (c Config) badValue() (value, problem string) {
 	}
 	globs := slices.Clone(c.Exclude)
 	for _, rule := range c.Files {
-		if rule.Isolate != IsolateFile && rule.Isolate != IsolateBlock {
-			return string(rule.Isolate), `will not do: isolate is "file" or "block"`
+		if !slices.Contains([]Isolation{IsolateFile, IsolateSection, IsolateBlock}, rule.Isolate) {
+			return string(rule.Isolate), `will not do: isolate is "file", "section" or "block"`
 		}
 		if rule.Glob == "" {
 			return string(rule.Isolate), "needs a glob to apply to"
