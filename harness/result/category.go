@@ -27,13 +27,14 @@ const (
 	Chance      Category = "chance"       // the date, or a random choice that the page does not show, decides
 	AfterSkip   Category = "after-skip"   // the step depends on one under @skip
 	Broken      Category = "broken"       // the connection was lost, or a limit was passed
+	Unanswered  Category = "unanswered"   // the student left the quiz before this question
 )
 
 // Categories lists every category, premises first.
 func Categories() []Category {
 	return []Category{
 		FreshStart, ExistingData, OtherClient, OtherServer,
-		Module, Version, Topology, Placeholder, Shell, Unsafe, Unread, Program, SlowMachine, Chance, AfterSkip, Broken,
+		Module, Version, Topology, Placeholder, Shell, Unsafe, Unread, Program, SlowMachine, Chance, AfterSkip, Broken, Unanswered,
 	}
 }
 

@@ -21,11 +21,12 @@ func judgeQuiz(c *course.Course, citations []result.Check, complete bool) []resu
 		check := result.Check{File: c.Path(course.QuizName), Line: q.Line, Title: "question " + q.ID, Claim: Qualify(c, q.Claim)}
 		if unknown := unknownClaims(c, []result.Check{check}); len(unknown) > 0 {
 			check.Status, check.Reason, check.Hint, check.Claim = result.Fail, unknown[0].Reason, unknown[0].Hint, ""
-		} else if check.Status, check.Reason = Verdict(check.Claim, citations); check.Status == "" {
-			if !complete {
-				continue
-			}
+		} else if status, why := Verdict(check.Claim, citations); status != "" {
+			check.Status, check.Category, check.Reason = status, why.Category, why.Reason
+		} else if complete {
 			check.Status, check.Reason = result.Fail, "the answer rests on a claim that has no evidence"
+		} else {
+			continue
 		}
 		quiz.Checks = append(quiz.Checks, check)
 	}
@@ -37,7 +38,7 @@ func judgeQuiz(c *course.Course, citations []result.Check, complete bool) []resu
 
 // Verdict is what the evidence makes of an answer that rests on the claim.
 // The status is empty if there is no evidence.
-func Verdict(claim string, citations []result.Check) (status result.Status, reason string) {
+func Verdict(claim string, citations []result.Check) (status result.Status, why result.Excuse) {
 	for _, verdict := range []struct {
 		status result.Status
 		reason string
@@ -52,9 +53,10 @@ func Verdict(claim string, citations []result.Check) (status result.Status, reas
 			continue
 		}
 		if verdict.status == result.Pass {
-			return result.Pass, ""
+			return result.Pass, why
 		}
-		return verdict.status, fmt.Sprintf("%s: see %s:%d", verdict.reason, citations[i].File, citations[i].Line)
+		reason := fmt.Sprintf("%s: see %s:%d", verdict.reason, citations[i].File, citations[i].Line)
+		return verdict.status, result.Excuse{Category: citations[i].Category, Reason: reason}
 	}
-	return "", ""
+	return "", why
 }

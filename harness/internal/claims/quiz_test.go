@@ -36,12 +36,15 @@ func TestQuizFollowsItsClaim(t *testing.T) {
 		var citations []result.Check
 		for i, status := range test.evidence {
 			citations = append(citations, result.Check{File: "a.redis", Line: i + 1, Claim: "c/ttl", Status: status})
+			if status == unverified {
+				citations[i].Category = result.Module
+			}
 		}
 		var got result.Check
 		for _, quiz := range judgeQuiz(c, citations, test.complete) {
 			got = quiz.Checks[0]
 		}
-		if got.Status != test.want || !strings.Contains(got.Reason, test.reason) {
+		if got.Status != test.want || (got.Category == result.Module) != (test.want == unverified) || !strings.Contains(got.Reason, test.reason) {
 			t.Errorf("%+v: got %q, %s", test, got.Status, got.Reason)
 		}
 	}

@@ -59,20 +59,16 @@ func (g Golden) Compare(output string) []result.Check {
 	return checks
 }
 
-// CompareStart is Compare for a run that stopped early, for the given reason:
+// CompareStart is Compare for a run that stopped early, with the given excuse:
 // the lines that it never reached get no verdict.
-func (g Golden) CompareStart(output, reason string) []result.Check {
+func (g Golden) CompareStart(output string, why result.Excuse) []result.Check {
 	output = output[:strings.LastIndexByte(output, '\n')+1]
 	reached := g
 	reached.Lines = g.Lines[:min(len(g.Lines), len(Lines(output)))]
-	return append(reached.Compare(output), g.unjudged(len(reached.Lines), result.Unverified, reason)...)
-}
-
-// unjudged gives the same status to the golden lines from the given index on.
-func (g Golden) unjudged(from int, status result.Status, reason string) (checks []result.Check) {
-	for i := from; i < len(g.Lines); i++ {
-		check := g.check(i, status)
-		check.Reason = reason
+	checks := reached.Compare(output)
+	for i := len(reached.Lines); i < len(g.Lines); i++ {
+		check := g.check(i, result.Unverified)
+		check.Excuse(why)
 		checks = append(checks, check)
 	}
 	return checks

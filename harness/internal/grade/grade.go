@@ -60,7 +60,7 @@ func (s Submission) run(ctx context.Context, pool *server.Pool, out *result.Case
 	bench, err := openBench(ctx, lease, built, cmp.Or(s.CallLimit, DefaultCallLimit))
 	if errors.Is(err, errOldServer) {
 		out.Checks = append(out.Checks, result.Check{
-			File: built.file, Line: 1, Title: "can be graded", Status: result.Unverified, Reason: err.Error(), Needs: "7.4",
+			File: built.file, Line: 1, Title: "can be graded", Status: result.Unverified, Category: result.Version, Reason: err.Error(), Needs: "7.4",
 		})
 		return nil
 	} else if err != nil {

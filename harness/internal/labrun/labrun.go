@@ -132,8 +132,9 @@ func (r *labRun) obstacle() (verdict result.Check, held bool) {
 		}
 	}
 	verdict = r.forbidden
+	verdict.Category = result.Program
 	if r.lab.Needs(course.RequiresOwnServer) && r.Pool.Borrowed() {
-		verdict = result.Check{Reason: "the lab restarts or reconfigures its server, which is never done to one given by URL"}
+		verdict = result.Check{Category: result.Unsafe, Reason: "the lab restarts or reconfigures its server, which is never done to one given by URL"}
 	}
 	verdict.Status = result.Unverified
 	return verdict, verdict.Reason != ""

@@ -45,6 +45,16 @@ func missWindow(l *lab.T) {
 	l.Probe(l.Timed(func() {}), 2*time.Millisecond, time.Millisecond, func() {})
 }
 
+// wantCategory holds each unverified check, and no other, to a category.
+func wantCategory(t *testing.T, out result.Case, want result.Category) {
+	t.Helper()
+	for _, check := range out.Checks {
+		if unverified := check.Status == result.Unverified; unverified && check.Category != want || !unverified && check.Category != "" {
+			t.Errorf("%+v: want %s on what is unverified", check, want)
+		}
+	}
+}
+
 func TestOnlyAMissedWindowIsRerun(t *testing.T) {
 	runner := runnerOn(t, "auto")
 	for name, tc := range map[string]struct {
@@ -76,6 +86,7 @@ func TestOnlyAMissedWindowIsRerun(t *testing.T) {
 			if exit := out.Tally().ExitCode(); runs != tc.runs || exit != tc.exit || stdout.String() != tc.stdout || len(out.Notes) != runs-1 {
 				t.Errorf("%d runs, exit %d, stdout %q, notes %q; want %+v", runs, exit, stdout.String(), out.Notes, tc)
 			}
+			wantCategory(t, out, result.SlowMachine)
 		})
 	}
 }
@@ -93,9 +104,11 @@ func TestALabThatCannotFinishNeverPasses(t *testing.T) {
 		"server too old":    {"claims = ['x']\nrequires = ['redis>=99']", nil, result.Tally{Skipped: 1}},
 	} {
 		c, l := courseOf(t, "", tc.extra, tc.run)
-		if out := runner.Lab(t.Context(), c, l, Options{}); out.Tally() != tc.want {
+		out := runner.Lab(t.Context(), c, l, Options{})
+		if out.Tally() != tc.want {
 			t.Errorf("%s: %+v, want %+v", name, out, tc.want)
 		}
+		wantCategory(t, out, result.Broken)
 	}
 }
 
@@ -107,7 +120,7 @@ func TestLabsOnABorrowedServer(t *testing.T) {
 	runner := runnerOn(t, lent.URL())
 
 	c, l := courseOf(t, "", "requires = ['own-server']", nil)
-	if out := runner.Lab(t.Context(), c, l, Options{}); out.Tally() != (result.Tally{Unverified: 1}) || !strings.Contains(out.Checks[0].Reason, "URL") {
+	if out := runner.Lab(t.Context(), c, l, Options{}); out.Tally() != (result.Tally{Unverified: 1}) || !strings.Contains(out.Checks[0].Reason, "URL") || out.Checks[0].Category != result.Unsafe {
 		t.Errorf("a lab that restarts its server: %+v", out)
 	}
 

@@ -20,7 +20,7 @@ func (s Runner) ProveVariant(ctx context.Context, c *course.Course, l course.Lab
 	if check, ok := firstCheck(ran, v.Fails, result.Fail); ok {
 		verdict.Status, verdict.Reason, verdict.Want, verdict.Got = result.Pass, "", check.Want, check.Got
 	} else if check, ok := firstCheck(ran, "", result.Skipped, result.Unverified); ok {
-		verdict.Status, verdict.Reason = check.Status, check.Reason
+		verdict.Status, verdict.Category, verdict.Reason = check.Status, check.Category, check.Reason
 	} else if _, ok := firstCheck(ran, v.Fails, result.Pass); ok {
 		verdict.Reason = "the check passed although the lab was broken"
 	}

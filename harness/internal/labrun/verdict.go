@@ -3,6 +3,7 @@ package labrun
 import (
 	"errors"
 	"fmt"
+	"os/exec"
 	"slices"
 
 	"github.com/rehearse/rehearse/harness/internal/golden"
@@ -29,15 +30,18 @@ func (r *labRun) judge(outcome lab.Outcome) result.Case {
 		out.Checks = append(out.Checks, r.judgeFinished(out)...)
 	case late || errors.Is(outcome.Err, errLabTimeLimit):
 		stop := r.declaredCheck("the lab ends in time", result.Unverified, outcome.Err.Error())
+		stop.Category = result.Broken
 		if late {
+			stop.Category = result.SlowMachine
 			stop.File, stop.Line, stop.Title = r.source(missed.File), missed.Line, "the probe falls inside its window"
 		}
-		out.Checks = slices.Concat(out.Checks, []result.Check{stop}, knockOn(stop, r.claimChecks(result.Unverified, stoppedEarly)))
+		why := stoppedEarly(stop.Category)
+		out.Checks = slices.Concat(out.Checks, []result.Check{stop}, knockOn(stop, r.excusedClaims(why)))
 		if r.hasGolden {
-			out.Checks = append(out.Checks, knockOn(stop, r.golden.CompareStart(out.Output, stoppedEarly))...)
+			out.Checks = append(out.Checks, knockOn(stop, r.golden.CompareStart(out.Output, why))...)
 		}
 	case errors.Is(outcome.Err, errProgramFailed):
-		out.Checks = append(out.Checks, knockOn(out.Checks[0], r.claimChecks(result.Unverified, stoppedEarly))...)
+		out.Checks = append(out.Checks, knockOn(out.Checks[0], r.excusedClaims(stoppedEarly(result.Broken)))...)
 	default:
 		failure := r.broken(outcome.Err)
 		out.Error, out.Checks = failure.Error, append(out.Checks, failure.Checks...)
@@ -45,7 +49,9 @@ func (r *labRun) judge(outcome lab.Outcome) result.Case {
 	return out
 }
 
-const stoppedEarly = "the program stopped early"
+func stoppedEarly(category result.Category) result.Excuse {
+	return result.Excuse{Category: category, Reason: "the program stopped early"}
+}
 
 // knockOn folds the checks that have no verdict under the one that caused it.
 func knockOn(cause result.Check, checks []result.Check) []result.Check {
@@ -90,7 +96,7 @@ func (r *labRun) judgeWithoutOutputBlock(output string) []result.Check {
 	verdict := result.Check{Status: result.Ran}
 	if len(golden.Lines(output)) > 0 {
 		verdict = result.Check{
-			Status: result.Unverified, Reason: "the program printed something, but no output block follows it",
+			Status: result.Unverified, Category: result.Unread, Reason: "the program printed something, but no output block follows it",
 			Hint: "show the output in a ```text block, before the next heading",
 		}
 	}
@@ -125,14 +131,18 @@ func (r *labRun) notRun(verdict result.Check) result.Case {
 		checks = append(checks, r.declaredCheck(r.lab.Title, verdict.Status, verdict.Reason))
 	}
 	for i := range checks {
-		checks[i].Needs, checks[i].Hint = verdict.Needs, verdict.Hint
+		checks[i].Category, checks[i].Needs, checks[i].Hint = verdict.Category, verdict.Needs, verdict.Hint
 	}
 	return r.newCase(checks)
 }
 
 // broken is the case of a lab that could not be run to its end.
 func (r *labRun) broken(err error) result.Case {
-	out := r.newCase(r.claimChecks(result.Unverified, "the lab could not be run"))
+	why := result.Excuse{Category: result.Broken, Reason: "the lab could not be run"}
+	if errors.Is(err, exec.ErrNotFound) {
+		why.Category = result.Program
+	}
+	out := r.newCase(r.excusedClaims(why))
 	out.Error = fmt.Sprintf("%s:%d: %v", r.file, r.lab.Line, err)
 	return out
 }
@@ -142,6 +152,14 @@ func (r *labRun) claimChecks(status result.Status, reason string) (checks []resu
 		check := r.declaredCheck("claim "+id, status, reason)
 		check.Claim = id
 		checks = append(checks, check)
+	}
+	return checks
+}
+
+func (r *labRun) excusedClaims(why result.Excuse) []result.Check {
+	checks := r.claimChecks(result.Unverified, why.Reason)
+	for i := range checks {
+		checks[i].Excuse(why)
 	}
 	return checks
 }

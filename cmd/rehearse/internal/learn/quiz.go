@@ -41,7 +41,7 @@ func (t *Tutor) quiz(ctx context.Context, c *course.Course, questions []course.Q
 	for i, q := range questions {
 		check := result.Check{
 			File: c.Path(course.QuizName), Line: q.Line, Title: q.Text, Claim: c.ID(q.Claim),
-			Status: result.Unverified, Reason: "not answered",
+			Status: result.Unverified, Category: result.Unanswered, Reason: "not answered",
 		}
 		if err == nil {
 			err = t.question(ctx, c, q, fmt.Sprintf("Question %d of %d", i+1, len(questions)), &check)
@@ -76,7 +76,7 @@ func (t *Tutor) question(ctx context.Context, c *course.Course, q course.Questio
 			return err
 		}
 	}
-	check.Want, check.Got = q.Answer, chosen
+	check.Want, check.Got, check.Category = q.Answer, chosen, ""
 	if right {
 		check.Status, check.Reason = result.Pass, ""
 		s.say(green, "Right.")
