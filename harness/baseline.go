@@ -12,6 +12,7 @@ type Baseline = baseline.Baseline
 // LoadBaseline reads a file that [WriteBaseline] wrote.
 func LoadBaseline(file string) (*Baseline, error) { return baseline.Load(file) }
 
-// WriteBaseline records the report's problems in file. What an existing
-// baseline says of files or servers that the report does not cover is kept.
+// WriteBaseline records the report's problems in file, except the tolerated ones.
+// What an existing baseline says of files or servers that the report does not
+// cover is kept.
 func WriteBaseline(file string, report *result.Report) error { return baseline.Write(file, report) }

@@ -58,7 +58,9 @@ func (b *Baseline) Apply(report *result.Report) {
 			continue
 		}
 		for _, v := range current.visits {
-			current.mark(v.found, known.on(v.server))
+			for p, n := range markKnown(v.found, known.on(v.server)) {
+				current.used[p] = max(current.used[p], n)
+			}
 		}
 	}
 	report.Stale = nil
@@ -67,8 +69,8 @@ func (b *Baseline) Apply(report *result.Report) {
 	}
 }
 
-// Write records the report's problems in file. What an existing
-// baseline says of files or servers that the report does not cover is kept.
+// Write records the report's problems in file, except the tolerated ones. What an
+// existing baseline says of files or servers that the report does not cover is kept.
 func Write(file string, report *result.Report) error {
 	b, err := Load(file)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -154,28 +156,6 @@ func realDir(file string) (string, error) {
 		here, err = filepath.EvalSymlinks(here)
 	}
 	return filepath.Join(here, dir), err
-}
-
-// mark spends the known entries on a case's problems, each entry once.
-func (s *sighting) mark(c *result.Case, known map[problem]int) {
-	spent := map[problem]int{}
-	spend := func(p problem) bool {
-		if spent[p] >= known[p] {
-			return false
-		}
-		spent[p]++
-		s.used[p] = max(s.used[p], spent[p])
-		return true
-	}
-	if c.Error != "" {
-		c.ErrorKnown = spend(errorProblem(c))
-	}
-	for i := range c.Checks {
-		if check := &c.Checks[i]; hasProblem(check) {
-			p := checkProblem(check)
-			check.Known = spend(p) || spend(p.withAnyReply())
-		}
-	}
 }
 
 // stale lists the entries of a case that are no longer needed. It takes a run

@@ -66,6 +66,15 @@ func TestBaselineKnowsOnlyTheSameProblem(t *testing.T) {
 	}
 	module := result.Check{Title: "JSON.GET k", Status: result.Unverified}
 	long := strings.Repeat("ก", 500)
+	now := func(check result.Check, category result.Category) result.Check {
+		check.Excuse(result.Excuse{Category: category})
+		check.Got = check.Want
+		return check
+	}
+	afresh, other := now(get, result.FreshStart), wrongReply("GET k", `"c"`, `"b"`)
+	tolerated := now(other, result.Module)
+	tolerated.Tolerated = true
+	length := func(got string) result.Check { return wrongReply("LLEN l", "(integer) 7", got) }
 	type checks = []result.Check
 	for name, test := range map[string]struct {
 		before, after checks
@@ -80,6 +89,16 @@ func TestBaselineKnowsOnlyTheSameProblem(t *testing.T) {
 		"varying reply":          {checks{ttl("(integer) 60")}, checks{ttl("(integer) 59")}, 0, 0},
 		"unverified":             {checks{module}, checks{module}, 0, 0},
 		"unverified, now false":  {checks{module}, checks{wrongReply("JSON.GET k", "", "")}, 1, 1},
+		"false, now unverified":  {checks{get}, checks{afresh}, 0, 0},
+		"unverified, with another documented reply": {checks{other}, checks{afresh}, 3, 1},
+		"a failure keeps its own entry":             {checks{get}, checks{afresh, get}, 3, 0},
+		"each takes the entry that fits":            {checks{get, now(other, result.Module)}, checks{afresh, now(other, result.Module)}, 0, 0},
+		"unverified beside a new failure":           {checks{afresh}, checks{afresh, get}, 1, 0},
+		"false after a new premise":                 {checks{get, length("3")}, checks{afresh, length("1")}, 0, 0},
+		"new failure after a new premise":           {checks{get}, checks{afresh, length("1")}, 1, 0},
+		"other reply after a known premise":         {checks{afresh, length("3")}, checks{afresh, length("1")}, 1, 1},
+		"known, now tolerated":                      {checks{other}, checks{tolerated}, 0, 0},
+		"tolerated takes no other's entry":          {checks{tolerated, afresh}, checks{tolerated, afresh}, 0, 0},
 		"stream id": {
 			checks{wrongReply("XRANGE s - +", "x", `1) "1790000000001-0"`)}, checks{wrongReply("XRANGE s - +", "x", `1) "1790000054321-0"`)}, 0, 0,
 		},

@@ -46,7 +46,7 @@ func problemsOf(c *result.Case) map[problem]int {
 	for i := range c.Checks {
 		check := &c.Checks[i]
 		switch {
-		case !hasProblem(check):
+		case !hasProblem(check) || check.Tolerated:
 		case check.Varies:
 			counts[checkProblem(check).withAnyReply()]++
 		default:
