@@ -62,7 +62,12 @@ func (s *Session) runPlan(ctx context.Context, p *plan.Plan, handle func(context
 	start := time.Now()
 	var jobs []schedule.Job
 	for _, found := range p.Pages {
-		if len(found.Steps) > 0 || found.Err != nil || !program.MayBeIn(found.Content) {
+		switch {
+		case found.Err == nil && len(found.Steps) == 0 && len(found.LeftAlone) > 0:
+			// It counts towards the coverage, and needs no server.
+			counted := result.Case{Kind: result.Transcript, Name: found.Name, LeftAlone: found.LeftAlone}
+			jobs = append(jobs, schedule.Job{Run: func(context.Context) result.Case { return counted }})
+		case len(found.Steps) > 0 || found.Err != nil || !program.MayBeIn(found.Content):
 			jobs = append(jobs, schedule.Job{Waits: found.Waits(), Run: func(ctx context.Context) result.Case { return handle(ctx, found) }})
 		}
 		_, blocks := program.Find(found.Name, found.Content)

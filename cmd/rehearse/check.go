@@ -82,6 +82,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 		found, err = harness.Check(cmd.Context(), paths, opts)
 	}
 	if err == nil && f.writeBaseline {
+		found.Tolerate(f.tolerated...) // the baseline need not list those
 		if err = harness.WriteBaseline(f.baseline, found); err == nil {
 			known, err = harness.LoadBaseline(f.baseline)
 		}

@@ -55,6 +55,7 @@ func (f *gradeFlags) run(cmd *cobra.Command, names []string) error {
 	if err := cmp.Or(f.output.files.spareSettings(opts), f.output.files.spare(workspace.Inputs(assignments)...)); err != nil {
 		return err
 	}
+	f.output.configure(opts.Config)
 	opts.Log, opts.Progress = eachMessageOnce(opts.Log), newProgress(cmd)
 	graded := result.NewReport()
 	for _, spec := range opts.ServerSpecs() {

@@ -155,7 +155,12 @@ func (f *labFlags) choose(cmd *cobra.Command, args []string) ([]chosenLab, error
 	for _, l := range chosen {
 		courses = append(courses, l.course)
 	}
-	return chosen, f.output.files.spareCourses(cmd, &f.session, courses...)
+	opts, err := f.session.options(cmd)
+	if err != nil {
+		return nil, err
+	}
+	f.output.configure(opts.Config)
+	return chosen, f.output.files.spareCourses(opts, courses...)
 }
 
 // run does the tasks side by side, and writes their report, with the claims of

@@ -25,6 +25,9 @@ type outputFlags struct {
 	files   reportFiles
 	verbose bool
 	claims  bool
+	listed  categoriesFlag
+	// tolerated holds those of --tolerate and, once it is read, of the configuration.
+	tolerated categoriesFlag
 }
 
 func (o *outputFlags) add(cmd *cobra.Command) {
@@ -34,7 +37,14 @@ func (o *outputFlags) add(cmd *cobra.Command) {
 	flags.Var(&o.files, "output", "also write a report to a file, as in junit=report.xml (repeatable)")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "list every check, not only the problems")
 	flags.BoolVar(&o.claims, "claims", false, "list each claim with its verdict and evidence")
+	o.tolerated.add(cmd, "tolerate", "do not fail on unverified checks of these categories, as in fresh-start,module")
+	o.listed.add(cmd, "list", "list the unverified checks of these categories, however many")
 	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(report.Formats(), cobra.ShellCompDirectiveNoFileComp))
+}
+
+// configure takes up what the configuration says of reports.
+func (o *outputFlags) configure(config harness.Config) {
+	o.tolerated = append(o.tolerated, config.Tolerate...)
 }
 
 // write prints the report and writes its files. It returns the report's
@@ -45,7 +55,8 @@ func (o *outputFlags) write(cmd *cobra.Command, r *result.Report) error {
 
 // writeTo is write for a command whose stdout is taken.
 func (o *outputFlags) writeTo(w io.Writer, r *result.Report) error {
-	opts := report.Options{Verbose: o.verbose, Claims: o.claims, Root: cmp.Or(os.Getenv("GITHUB_WORKSPACE"), os.Getenv("CI_PROJECT_DIR"))}
+	r.Tolerate(o.tolerated...)
+	opts := report.Options{Verbose: o.verbose, List: o.listed, Claims: o.claims, Root: cmp.Or(os.Getenv("GITHUB_WORKSPACE"), os.Getenv("CI_PROJECT_DIR"))}
 	var err error
 	// Files come first: a closed pipe on stdout ends the process.
 	for _, file := range o.files.reports {

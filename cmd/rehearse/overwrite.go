@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/spf13/cobra"
-
 	"github.com/rehearse/rehearse/harness"
 	"github.com/rehearse/rehearse/harness/course"
 	"github.com/rehearse/rehearse/harness/report"
@@ -108,8 +106,7 @@ func (o outputs) spareSettings(opts harness.Options) error {
 }
 
 // spareCourses is spare for a command that runs parts of courses.
-func (o outputs) spareCourses(cmd *cobra.Command, session *sessionFlags, courses ...*course.Course) error {
-	opts, err := session.options(cmd)
+func (o outputs) spareCourses(opts harness.Options, courses ...*course.Course) (err error) {
 	for _, c := range slices.Compact(courses) {
 		err = cmp.Or(err, o.spare(c.Inputs()...))
 	}

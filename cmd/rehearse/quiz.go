@@ -34,7 +34,12 @@ func newQuizCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := cmp.Or(output.files.spareCourses(cmd, &flags, c), output.files.spare(workspace.Inputs(nil)...)); err != nil {
+			opts, err := flags.options(cmd)
+			if err != nil {
+				return err
+			}
+			output.configure(opts.Config)
+			if err := cmp.Or(output.files.spareCourses(opts, c), output.files.spare(workspace.Inputs(nil)...)); err != nil {
 				return err
 			}
 			questions, err := c.Quiz()

@@ -38,6 +38,7 @@ func (f *runFlags) options(cmd *cobra.Command) (harness.Options, error) {
 	if err != nil {
 		return opts, err
 	}
+	f.configure(opts.Config)
 	if f.repeat < 1 {
 		return opts, errors.New("--repeat is at least 1")
 	}

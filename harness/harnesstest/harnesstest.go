@@ -16,7 +16,8 @@ import (
 
 // Run checks paths as `rehearse check` does, and makes a subtest of each
 // document and lab. A subtest fails if something in it is false or unverified,
-// unless the baseline knows of it. Finding nothing to check is a failure too.
+// unless the baseline knows of it or the configuration tolerates it. Finding
+// nothing to check is a failure too.
 func Run(t *testing.T, paths ...string) {
 	t.Helper()
 	RunWith(t, Options(t), paths...)
@@ -30,6 +31,7 @@ func RunWith(t *testing.T, opts harness.Options, paths ...string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	checked.Tolerate(opts.Config.Tolerate...)
 	if opts.Config.Baseline != "" {
 		baseline, err := harness.LoadBaseline(opts.Config.Resolve(opts.Config.Baseline))
 		if err != nil {
@@ -94,6 +96,9 @@ func open(t testing.TB) *harness.Session {
 func subtests(t *testing.T, run result.Run) {
 	t.Helper()
 	for _, c := range run.Cases {
+		if len(c.Checks) == 0 && c.Error == "" && len(c.LeftAlone) > 0 {
+			continue
+		}
 		t.Run(filepath.ToSlash(c.Name), func(t *testing.T) {
 			tally := c.Tally()
 			if tally.Pass+tally.Ran == tally.Checks() && tally.Errors == 0 {

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -36,6 +37,16 @@ func TestOnlyWrongDocumentsFail(t *testing.T) {
 		"FAIL: TestOnlyWrongDocumentsFail/testdata/wrong/false.redis", "false.redis:3",
 		"FAIL: TestOnlyWrongDocumentsFail/testdata/wrong/outside.redis",
 		"PASS: TestOnlyWrongDocumentsFail/testdata/wrong/true.redis")
+}
+
+func TestToleratedChecksFailNoTest(t *testing.T) {
+	t.Chdir(t.TempDir())
+	page := &fstest.MapFile{Data: []byte("```py\n# @run\nprint(1)\n```\n")}
+	if err := os.CopyFS(".", fstest.MapFS{"program.md": page, "rehearse.toml": {Data: []byte(`tolerate = ["program"]`)}}); err != nil {
+		t.Fatal(err)
+	}
+	harnesstest.Run(t, "program.md")
+	wantFailure(t, func() { harnesstest.RunWith(t, harness.Options{}, "program.md") }, "PASS: TestToleratedChecksFailNoTest/program.md", "unverified: @run")
 }
 
 func TestNothingToCheckFails(t *testing.T) {

@@ -24,7 +24,7 @@ import (
 // Only a false reply satisfies "! replay", and only an error reply "! redis".
 func WithCommands(t testing.TB, params testscript.Params) testscript.Params {
 	t.Helper()
-	s := scripts{t.Context(), open(t)}
+	s := scripts{t.Context(), open(t), Options(t).Config.Tolerate}
 	commands := map[string]func(*testscript.TestScript, bool, []string){
 		"replay": s.replay, "redis-start": s.start, "redis": s.send,
 	}
@@ -42,8 +42,9 @@ func WithCommands(t testing.TB, params testscript.Params) testscript.Params {
 
 // scripts is what all the scripts of one test share.
 type scripts struct {
-	ctx     context.Context
-	session *harness.Session
+	ctx       context.Context
+	session   *harness.Session
+	tolerated []result.Category
 }
 
 // state is one script's own.
@@ -67,6 +68,7 @@ func (s scripts) replay(ts *testscript.TestScript, negated bool, args []string) 
 	run, err := s.session.Check(s.ctx, paths)
 	ts.Check(err)
 	checked := result.NewReport(run)
+	checked.Tolerate(s.tolerated...)
 	ts.Check(report.Write(ts.Stdout(), report.Text, checked, report.Options{}))
 	if code := checked.ExitCode(); negated && code != result.ExitFalse {
 		ts.Fatalf("no reply was found false")

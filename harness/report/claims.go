@@ -50,7 +50,7 @@ func (p *provedClaim) verdict() verdict {
 const noEvidence = "no check in this run cites it"
 
 func (p *printer) claims(run *result.Run) {
-	p.line()
+	p.gap()
 	claims := claimsOf(run)
 	if len(claims) == 0 {
 		p.line("Nothing that was checked declares or cites a claim.")

@@ -37,15 +37,5 @@ func findings(c *result.Case, wanted func(*result.Check) bool) []finding {
 	return list
 }
 
-func gravity(c *result.Check) int {
-	switch checkVerdict(c) {
-	case failed:
-		return 3
-	case unverified:
-		return 2
-	case known:
-		return 1
-	default:
-		return 0
-	}
-}
+// gravity is 0 for a check that is no problem, and more for each earlier group.
+func gravity(c *result.Check) int { return int(theRest - groupOf(c)) }

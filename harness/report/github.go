@@ -2,7 +2,9 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +18,7 @@ type annotation struct {
 	level, file    string
 	line           int
 	title, message string
+	group          group
 }
 
 // writeGitHub writes a workflow command for each finding, and then the text
@@ -39,8 +42,8 @@ func writeGitHub(w *bufio.Writer, r *result.Report, opts Options) error {
 	return writeText(w, r, opts)
 }
 
-// annotations leaves out known problems, which would crowd out the new ones,
-// and merges those that several servers share.
+// annotations leaves out known and tolerated problems, which would crowd out the
+// new ones. It merges those that several servers share, and puts failures first.
 func annotations(r *result.Report) []annotation {
 	var list []annotation
 	var servers []string
@@ -60,8 +63,9 @@ func annotations(r *result.Report) []annotation {
 	for i := range list {
 		list[i].message += "\nServer: " + oneLine(servers[i])
 	}
+	slices.SortStableFunc(list, func(a, b annotation) int { return cmp.Compare(a.group, b.group) })
 	for _, entry := range r.Stale {
-		list = append(list, annotation{"notice", entry.File, 0, "stale baseline entry: " + entry.Title, staleAdvice})
+		list = append(list, annotation{"notice", entry.File, 0, "stale baseline entry: " + entry.Title, staleAdvice, theRest})
 	}
 	return list
 }
@@ -76,12 +80,19 @@ func caseAnnotations(c *result.Case) (list []annotation) {
 		}
 		list = append(list, a)
 	}
-	for _, f := range findings(c, func(check *result.Check) bool { return isProblem(check) && !check.Known }) {
+	for _, f := range findings(c, func(check *result.Check) bool { return groupOf(check) <= newUnverified }) {
 		level := "error"
 		if f.Status == result.Unverified {
 			level = "warning"
 		}
-		list = append(list, annotation{level, f.File, f.Line, string(f.Status) + ": " + f.Title, plainFinding(c.Kind, f)})
+		label := string(f.Status)
+		if f.AuditFinding {
+			label = string(audited)
+		}
+		if f.Category != "" {
+			label += " (" + string(f.Category) + ")"
+		}
+		list = append(list, annotation{level, f.File, f.Line, label + ": " + f.Title, plainFinding(c.Kind, f), groupOf(f.Check)})
 	}
 	return list
 }

@@ -29,13 +29,20 @@ func writeHTML(w *bufio.Writer, r *result.Report, opts Options) error {
 	m.put(`</style></head><body><main class="report"><header><p class="muted">rehearse report</p><h1 class="$">$</h1>`,
 		string(tallyVerdict(tally)), describeTally(tally))
 	for i := range r.Runs {
-		m.put(`<p class="muted">$ on $</p>`, countCases(r.Runs[i].Cases), DescribeServer(r.Runs[i].Server))
+		m.put(`<p class="muted">$ on $</p>`, countCases(checkedCases(&r.Runs[i])), DescribeServer(r.Runs[i].Server))
+		if n := coverageOf(&r.Runs[i]); n.Found > 0 {
+			m.put("<p>$</p>", n.describe())
+		}
 	}
 	m.raw("</header>\n")
 	if len(r.Runs) > 1 {
 		m.raw("<h2>By server</h2>")
-		m.matrix(caseMatrix(r))
-		m.matrix(claimMatrix(r))
+		m.matrix(caseMatrix(r), opts.Verbose)
+		m.matrix(claimMatrix(r), true)
+	}
+	ids := anchors{}
+	for i := range r.Runs {
+		m.run(&r.Runs[i], opts, opts.Verbose || tally.Checks() <= checksListed, ids)
 	}
 	if len(r.Stale) > 0 {
 		m.put(`<h2>Stale baseline entries</h2><p>$</p><ul>`, staleAdvice)
@@ -43,9 +50,6 @@ func writeHTML(w *bufio.Writer, r *result.Report, opts Options) error {
 			m.put("<li>$: <code>$</code></li>", entry.File, entry.Title)
 		}
 		m.raw("</ul>\n")
-	}
-	for i := range r.Runs {
-		m.run(&r.Runs[i], opts.Verbose || tally.Checks() <= checksListed)
 	}
 	m.raw("</main></body></html>\n")
 	return nil
@@ -55,11 +59,11 @@ func (m markup) badge(v verdict, text string) {
 	m.put(`<span class="badge $">$</span>`, string(v), text)
 }
 
-func (m markup) matrix(grid *matrix) {
+func (m markup) matrix(grid *matrix, all bool) {
 	if len(grid.rows) == 0 {
 		return
 	}
-	table, _ := grid.table(true)
+	table, omitted := grid.table(all)
 	m.raw(`<div class="scroll" tabindex="0"><table class="matrix">`)
 	for n, row := range table {
 		m.raw("<tr>")
@@ -76,18 +80,39 @@ func (m markup) matrix(grid *matrix) {
 		m.raw("</tr>\n")
 	}
 	m.raw("</table></div>\n")
+	for _, note := range omitted {
+		m.put(`<p class="muted">$</p>`, note)
+	}
 }
 
-func (m markup) run(run *result.Run, all bool) {
+func (m markup) run(run *result.Run, opts Options, all bool, ids anchors) {
 	m.put("<h2>Results on $</h2>\n", serverName(run.Server))
-	worstFirst := []verdict{failed, broken, unverified, known, passed, ran, skipped}
-	groups := make([][]*result.Case, len(worstFirst))
-	for i := range run.Cases {
-		rank := slices.Index(worstFirst, tallyVerdict(run.Cases[i].Tally()))
-		groups[rank] = append(groups[rank], &run.Cases[i])
+	l := newListing(run, opts)
+	if len(l.cases) > 1 || slices.ContainsFunc(l.cases, isDocument) {
+		m.index(l.cases, ids)
 	}
-	for _, c := range slices.Concat(groups...) {
-		m.oneCase(c, all)
+	var groups [groupCount][]*result.Case
+	for _, c := range l.cases {
+		g := worstGroup(c)
+		groups[g] = append(groups[g], c)
+	}
+	for g := range groupCount {
+		if n := len(groups[g]); n > 0 && (g != theRest || n < len(l.cases)) {
+			m.put("<h3>$</h3>", g.heading())
+		}
+		for _, c := range groups[g] {
+			open := g <= auditFindings || g == newUnverified && slices.ContainsFunc(c.Checks, func(check result.Check) bool {
+				return check.Status == result.Unverified && l.shows(&check)
+			})
+			m.oneCase(c, ids.of(c), open, all)
+		}
+	}
+	if left := omissions(run); len(left) > 0 {
+		m.put(`<h3>$</h3><details class="case"><summary>$</summary><ul class="checks">`, leftAloneHeading, count(coverageOf(run).LeftAlone, "command"))
+		for _, omission := range left {
+			m.put(`<li><code>$</code> <span class="muted">$</span></li>`+"\n", omission.Label, omission.Text)
+		}
+		m.raw("</ul></details>\n")
 	}
 	if claims := claimsOf(run); len(claims) > 0 {
 		m.put("<h2>Claims on $</h2>\n", serverName(run.Server))
@@ -97,9 +122,9 @@ func (m markup) run(run *result.Run, all bool) {
 	}
 }
 
-// fold opens a <details> and its summary, unfolded if the verdict is bad news.
-func (m markup) fold(v verdict) {
-	if v == failed || v == broken || v == unverified {
+// fold opens a <details> and its summary.
+func (m markup) fold(v verdict, open bool) {
+	if open {
 		m.raw(`<details class="case" open><summary>`)
 	} else {
 		m.raw(`<details class="case"><summary>`)
@@ -107,10 +132,11 @@ func (m markup) fold(v verdict) {
 	m.badge(v, string(v))
 }
 
-func (m markup) oneCase(c *result.Case, all bool) {
-	tally := c.Tally()
-	m.fold(tallyVerdict(tally))
-	m.put(`<span><strong>$</strong> <span class="muted">$</span></span></summary>`, c.Name, describeTally(tally)+describeExtras(*c))
+func (m markup) oneCase(c *result.Case, id string, open, all bool) {
+	m.fold(caseVerdict(c), open)
+	m.put(`<span><strong>$</strong> <span class="muted">$</span></span></summary>`, c.Name, describeTally(c.Tally())+describeExtras(*c))
+	// A browser unfolds what holds a link's target.
+	m.put(`<div class="target" id="$"></div>`, id)
 	if c.Timeline != nil {
 		m.chart(c.Timeline)
 		m.raw("<details><summary>Commands and notes</summary>")
@@ -125,7 +151,8 @@ func (m markup) oneCase(c *result.Case, all bool) {
 }
 
 func (m markup) claim(claim *provedClaim) {
-	m.fold(claim.verdict())
+	v := claim.verdict()
+	m.fold(v, v == failed || v == broken || v == unverified)
 	m.put(`<span><strong>$</strong> $</span></summary><ul class="checks">`, claim.ID, claim.Text)
 	if len(claim.Evidence) == 0 {
 		m.put(`<li class="muted">$</li>`, noEvidence)

@@ -42,7 +42,11 @@ func (m markup) observed(c *result.Check) {
 
 func (m markup) headline(c *result.Check, place string) {
 	m.raw(`<div class="headline">`)
-	m.badge(checkVerdict(c), statusLabel(c))
+	if groupOf(c) == auditFindings {
+		m.badge(audited, string(audited)+" "+statusLabel(c))
+	} else {
+		m.badge(checkVerdict(c), statusLabel(c))
+	}
 	m.put(`<code>$</code><span class="muted place">$</span></div>`, head(c.Title, remarkColumns), place)
 }
 

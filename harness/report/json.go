@@ -40,8 +40,9 @@ type jsonWriter struct {
 func (j *jsonWriter) run(run *result.Run) {
 	objectWithList(j, struct {
 		*result.Run
-		Cases hidden `json:"cases,omitempty"`
-	}{Run: run}, "cases", run.Cases, "\n  ", j.oneCase)
+		Cases    hidden   `json:"cases,omitempty"`
+		Coverage coverage `json:"coverage,omitzero"`
+	}{Run: run, Coverage: coverageOf(run)}, "cases", run.Cases, "\n  ", j.oneCase)
 }
 
 func (j *jsonWriter) oneCase(c *result.Case) {

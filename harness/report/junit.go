@@ -25,12 +25,12 @@ func writeJUnit(w *bufio.Writer, r *result.Report, opts Options) error {
 		itoa(total.tests), itoa(total.failures), itoa(total.errors), fmt.Sprintf("%.3f", seconds))
 	suites := uniqueNames{}
 	for _, run := range r.Runs {
-		for i := range run.Cases {
-			name := run.Cases[i].Name
+		for _, c := range checkedCases(&run) {
+			name := c.Name
 			if len(r.Runs) > 1 {
 				name += " [" + serverName(run.Server) + "]"
 			}
-			junitSuite(m, suites.take(name), run.Server, &run.Cases[i], opts)
+			junitSuite(m, suites.take(name), run.Server, c, opts)
 		}
 	}
 	m.raw("</testsuites>\n")
@@ -44,7 +44,7 @@ func (n *junitCounts) add(c *result.Case) {
 	n.tests += t.Checks() + t.Errors
 	n.failures += t.Fail
 	n.errors += t.Unverified + t.Errors
-	n.skipped += t.Skipped + t.Known
+	n.skipped += t.Skipped + t.Known + t.Tolerated
 }
 
 // uniqueNames numbers repeated names, since GitLab drops all tests of a name
@@ -80,10 +80,14 @@ func junitSuite(m markup, name string, server result.Server, c *result.Case, opt
 			name, tests.take(head(check.Title, titleColumns)), opts.repositoryPath(check.File), itoa(check.Line))
 		switch checkVerdict(check) {
 		case failed:
-			m.put(`><failure type="fail" message="$">$</failure>`, summary(c.Kind, check), plainFinding(c.Kind, finding{Check: check}))
+			kind := failed
+			if check.AuditFinding {
+				kind = audited
+			}
+			m.put(`><failure type="$" message="$">$</failure>`, string(kind), summary(c.Kind, check), plainFinding(c.Kind, finding{Check: check}))
 		case unverified:
 			m.put(`><error type="unverified" message="$">$</error>`, summary(c.Kind, check), plainFinding(c.Kind, finding{Check: check}))
-		case known:
+		case known, tolerated:
 			m.put(`><skipped message="$: $"/>`, statusLabel(check), summary(c.Kind, check))
 		case skipped:
 			m.put(`><skipped message="$"/>`, check.Reason)
@@ -99,8 +103,15 @@ func junitSuite(m markup, name string, server result.Server, c *result.Case, opt
 	m.raw("  </testsuite>\n")
 }
 
-// summary says in one line what is wrong.
+// summary says in one line what is wrong, after the category if there is one.
 func summary(kind result.Kind, c *result.Check) string {
+	if c.Category != "" {
+		return string(c.Category) + ": " + complaint(kind, c)
+	}
+	return complaint(kind, c)
+}
+
+func complaint(kind result.Kind, c *result.Check) string {
 	switch {
 	case c.Reason != "":
 		return head(firstLine(c.Reason), titleColumns)

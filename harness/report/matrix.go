@@ -40,9 +40,9 @@ func newMatrix(subject string, r *result.Report) *matrix {
 
 func caseMatrix(r *result.Report) *matrix {
 	m := newMatrix("File or lab", r)
-	for column, run := range r.Runs {
-		for _, c := range run.Cases {
-			m.set(c.Kind, c.Name, column, cellOf(c))
+	for column := range r.Runs {
+		for _, c := range checkedCases(&r.Runs[column]) {
+			m.set(c.Kind, c.Name, column, cellOf(*c))
 		}
 	}
 	return m
@@ -123,21 +123,26 @@ func isOlder(a, b string) bool {
 }
 
 // table is the matrix with its heading and its last column, as cells. A large
-// one leaves out the rows that hold everywhere, and says how many.
-func (m *matrix) table(all bool) (table [][]matrixCell, omitted int) {
+// one leaves out the rows in which no server fails or differs, and says how many.
+func (m *matrix) table(all bool) (table [][]matrixCell, omitted []string) {
+	var holding, alike int
 	heading := []matrixCell{{text: m.subject}}
 	for _, server := range m.servers {
 		heading = append(heading, matrixCell{text: serverName(server)})
 	}
 	table = append(table, append(heading, matrixCell{text: "Oldest that holds"}))
 	for _, row := range m.rows {
-		if !all && len(m.rows) > smallRun && !slices.ContainsFunc(row.cells, func(c matrixCell) bool { return !c.holds() }) {
-			omitted++
-			continue
+		switch large := !all && len(m.rows) > smallRun; {
+		case large && !slices.ContainsFunc(row.cells, func(c matrixCell) bool { return !c.holds() }):
+			holding++
+		case large && !slices.ContainsFunc(row.cells, func(c matrixCell) bool { return c != row.cells[0] || c.verdict == failed || c.verdict == broken }):
+			alike++
+		default:
+			table = append(table, slices.Concat([]matrixCell{{text: row.name}}, row.cells, []matrixCell{{text: m.oldest(row)}}))
 		}
-		table = append(table, slices.Concat([]matrixCell{{text: row.name}}, row.cells, []matrixCell{{text: m.oldest(row)}}))
 	}
-	return table, omitted
+	omitted = counted{holding, "more hold on every server."}.appendTo(omitted)
+	return table, counted{alike, "more are unverified, known or skipped alike on every server."}.appendTo(omitted)
 }
 
 func (p *printer) matrix(m *matrix, all bool) {
@@ -152,7 +157,7 @@ func (p *printer) matrix(m *matrix, all bool) {
 			widths[i] = max(widths[i], columns(row[i].text))
 		}
 	}
-	p.line()
+	p.gap()
 	for n, row := range table {
 		parts := make([]string, len(row))
 		for i, cell := range row {
@@ -166,7 +171,7 @@ func (p *printer) matrix(m *matrix, all bool) {
 		}
 		p.line(parts...)
 	}
-	if omitted > 0 {
-		p.line(p.paint(dim, itoa(omitted)+" more hold on every server."))
+	for _, note := range omitted {
+		p.line(p.paint(dim, note))
 	}
 }

@@ -24,11 +24,11 @@ func (v verdict) style() style {
 	switch v {
 	case failed, broken:
 		return boldRed
-	case unverified:
+	case unverified, audited:
 		return yellow
 	case passed, ran:
 		return green
-	case known:
+	case known, tolerated:
 		return cyan
 	default:
 		return dim
@@ -39,6 +39,8 @@ func (v verdict) style() style {
 type printer struct {
 	w io.StringWriter
 	Options
+	// inParagraph is set while the last line written has text.
+	inParagraph bool
 }
 
 func (p *printer) paint(s style, text string) string {
@@ -51,6 +53,19 @@ func (p *printer) paint(s style, text string) string {
 func (p *printer) line(parts ...string) {
 	_, _ = p.w.WriteString(disarm(strings.TrimRight(strings.Join(parts, ""), " ")))
 	_, _ = p.w.WriteString("\n")
+	p.inParagraph = len(parts) > 0
+}
+
+// gap leaves a blank line, unless one is there or nothing is.
+func (p *printer) gap() {
+	if p.inParagraph {
+		p.line()
+	}
+}
+
+func (p *printer) heading(text string) {
+	p.gap()
+	p.line(p.paint(bold, text))
 }
 
 const (

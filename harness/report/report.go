@@ -43,6 +43,8 @@ type Options struct {
 	Color bool
 	// Verbose lists every check, not only the problems.
 	Verbose bool
+	// List names the categories whose unverified checks are listed, however many.
+	List []result.Category
 	// Claims adds each claim to the text, with its verdict and evidence.
 	Claims bool
 	// Root is the absolute path of the checkout. If set, JUnit and GitHub name

@@ -85,9 +85,9 @@ func sample() *result.Report {
 				result.Check{Title: "PING", Status: result.Ran}),
 			page("docs/a, b.md",
 				result.Check{Title: "GET k", Status: result.Fail, Want: `"50% off"`, Got: `"50% on"`, Hint: "line 1 sets it"},
-				result.Check{Title: "HGETEX h", Status: result.Unverified, Reason: "HGETEX needs Redis 8.0; this is 7.4.7", Needs: "8.0"},
-				result.Check{Title: "HTTL h", Status: result.Unverified, Cause: 3},
-				result.Check{Title: "HLEN h", Status: result.Unverified, Cause: 5},
+				result.Check{Title: "HGETEX h", Status: result.Unverified, Category: result.Version, Reason: "HGETEX needs Redis 8.0; this is 7.4.7", Needs: "8.0"},
+				result.Check{Title: "HTTL h", Status: result.Unverified, Category: result.Version, Cause: 3},
+				result.Check{Title: "HLEN h", Status: result.Unverified, Category: result.Version, Cause: 5},
 				result.Check{Title: "GET k", Status: result.Fail, Want: "(nil)", Got: `"x"`, Known: true},
 				result.Check{Title: "GET new", Status: result.Fail, Want: "(nil)", Got: `"y"`, Cause: 9},
 				result.Check{Title: "INCR n", Status: result.Pass, Want: "(integer) 1", Got: "(integer) 2", Updated: true},
@@ -106,7 +106,11 @@ func sample() *result.Report {
 func versions() *result.Report {
 	pass := result.Check{Title: "PING", Status: result.Pass, Claim: "c/ping"}
 	needs := func(status result.Status, version string) result.Check {
-		return result.Check{Title: "NEW", Status: status, Needs: version, Claim: "c/new"}
+		check := result.Check{Title: "NEW", Status: status, Needs: version, Claim: "c/new"}
+		if status == result.Unverified {
+			check.Category = result.Version
+		}
+		return check
 	}
 	run := func(server result.Server, first, second result.Check) result.Run {
 		return result.Run{Server: server, Cases: []result.Case{page("old.md", pass), page("บทเรียน.md", first, second)}}
@@ -226,13 +230,13 @@ func TestJSONRoundTrip(t *testing.T) {
 // hostile is a report with the text in every field that a page or a server can fill.
 func hostile(s string) *result.Report {
 	check := result.Check{File: s, Line: 1, Title: s, Status: result.Fail, Want: s, Got: "#" + s, Reason: s, Hint: s, Claim: s, Steered: s}
-	knockOn := result.Check{File: s, Line: 2, Title: s, Status: result.Unverified, Cause: 1, Needs: s}
+	knockOn := result.Check{File: s, Line: 2, Title: s, Status: result.Unverified, Cause: 1, Needs: s, Category: result.Category(s)}
 	timeline := &result.Timeline{Scale: s, Events: []result.Event{{Story: s, Command: s, Note: s, Lives: []result.Life{{Key: s, Field: s}}}}}
 	run := result.Run{
 		Server: result.Server{Kind: s, Name: "redis", Version: s, Source: s, Pin: s}, Claims: []result.Claim{{ID: s, Text: s}},
 		Cases: []result.Case{
 			{Kind: result.Lab, Name: s, Error: s, Notes: []string{s}, Output: s, Timeline: timeline, Checks: []result.Check{check, knockOn}},
-			{Kind: result.Transcript, Name: s + "2", Checks: []result.Check{knockOn}},
+			{Kind: result.Transcript, Name: s + "2", Checks: []result.Check{knockOn}, LeftAlone: []result.Omission{{Line: 3, Commands: 1, Reason: s}}},
 		},
 	}
 	r := result.NewReport(run, run)
@@ -309,7 +313,7 @@ func TestHTMLIsCompleteAndSelfContained(t *testing.T) {
 		}
 	}
 	for _, name := range markupNames(text) {
-		if name == "src" || name == "href" || name == "script" {
+		if name == "src" || name == "script" || name == "href" && strings.Count(text, "href=") != strings.Count(text, `href="#`) {
 			t.Errorf("the page has a %s", name)
 		}
 	}
@@ -354,8 +358,10 @@ func TestWriteErrorsAreReturned(t *testing.T) {
 	}
 }
 
-func BenchmarkWrite100k(b *testing.B) {
-	r := large(100, 1000)
+func BenchmarkWrite100k(b *testing.B) { benchmarkFormats(b, large(100, 1000)) }
+
+func benchmarkFormats(b *testing.B, r *result.Report) {
+	b.Helper()
 	for _, format := range report.Formats() {
 		b.Run(format, func(b *testing.B) {
 			b.ReportAllocs()

@@ -3,29 +3,25 @@ package report
 import (
 	"bufio"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/harness/result"
 )
 
-// smallRun is the most cases for which those that pass still get a line.
-const smallRun = 40
-
 func writeText(w *bufio.Writer, r *result.Report, opts Options) error {
-	p := &printer{w, opts}
-	for i := range r.Runs {
-		if i > 0 {
-			p.line()
-		}
-		p.run(&r.Runs[i])
-	}
-	switch {
-	case len(r.Runs) > 1:
+	p := &printer{w: w, Options: opts}
+	if len(r.Runs) > 1 {
 		p.matrix(caseMatrix(r), p.Verbose)
 		if p.Claims {
 			p.matrix(claimMatrix(r), true)
 		}
-	case len(r.Runs) == 1 && p.Claims:
+	}
+	for i := range r.Runs {
+		p.gap()
+		p.run(&r.Runs[i])
+	}
+	if len(r.Runs) == 1 && p.Claims {
 		p.claims(&r.Runs[0])
 	}
 	p.stale(r.Stale)
@@ -37,37 +33,64 @@ func (p *printer) run(run *result.Run) {
 	if run.Server.Name != "" {
 		p.line(p.paint(dim, "Server: "+DescribeServer(run.Server)))
 	}
-	listAll := p.Verbose || len(run.Cases) <= smallRun
-	spaced := false
-	for i := range run.Cases {
-		c := &run.Cases[i]
-		list := findings(c, func(check *result.Check) bool {
-			return p.Verbose || isNews(check)
-		})
-		detailed := len(list) > 0 || c.Error != ""
-		if !listAll && !detailed && len(c.Notes) == 0 {
+	l := newListing(run, p.Options)
+	groups, omits := l.grouped()
+	opening := true
+	for g := range groupCount {
+		if len(groups[g]) == 0 {
 			continue
 		}
-		if detailed || spaced {
-			p.line()
+		// What opens the report speaks for itself, unless it could be taken for a failure.
+		if !opening || g == auditFindings {
+			p.heading(g.heading())
+		} else if first := groups[g][0]; len(first.findings) > 0 || first.Error != "" {
+			p.gap()
 		}
-		p.caseLine(c)
-		p.caseDetails(c, list)
+		p.group(l, g, groups[g])
+		opening = false
+	}
+	// Where nothing was checked, the author needs to know why.
+	if p.Verbose || len(run.Cases) <= fewCases && run.Tally().Checks() == 0 {
+		p.leftAlone(run)
+	}
+	if omits || slices.ContainsFunc(l.cases, isDocument) {
+		p.categories(countCategories(l.cases), omits)
+	}
+}
+
+func (p *printer) group(l listing, g group, entries []entry) {
+	// A large site's known failures take a line each.
+	terse := g == knownFailures && !p.Verbose && len(l.cases) > smallRun
+	spaced := false
+	for i, e := range entries {
+		introduced := e.first && (!terse || e.Error != "" || len(e.Notes) > 0)
+		detailed := introduced && (len(e.findings) > 0 || e.Error != "")
+		if i > 0 && (detailed || spaced) {
+			p.gap()
+		}
+		if introduced {
+			p.introduce(e.Case)
+		}
+		for _, f := range e.findings {
+			p.finding(e.Kind, f, l.asksFor(f.Check) || !f.Known)
+		}
+		// A student needs to see what their program did, without asking for it.
+		if e.first && (p.Verbose || e.Kind == result.Exercise && e.Tally().Fail > 0) {
+			p.timeline(e.Timeline)
+			p.block("output", e.Output)
+		}
 		spaced = detailed
 	}
 }
 
-func (p *printer) caseLine(c *result.Case) {
-	tally := c.Tally()
-	v := tallyVerdict(tally)
-	summary := describeTally(tally) + describeExtras(*c)
+// introduce writes what concerns a whole case.
+func (p *printer) introduce(c *result.Case) {
+	v := caseVerdict(c)
+	summary := describeTally(c.Tally()) + describeExtras(*c)
 	if v == skipped && len(c.Checks) > 0 && c.Checks[0].Reason != "" {
 		summary += ": " + oneLine(head(c.Checks[0].Reason, titleColumns))
 	}
 	p.line(p.badge(v), " ", oneLine(c.Name), "  ", p.paint(dim, summary))
-}
-
-func (p *printer) caseDetails(c *result.Case, list []finding) {
 	if c.ErrorKnown {
 		p.block("known", c.Error)
 	} else {
@@ -76,27 +99,26 @@ func (p *printer) caseDetails(c *result.Case, list []finding) {
 	for _, note := range c.Notes {
 		p.block("note", note)
 	}
-	for _, f := range list {
-		p.headline(f.Check)
-		if !f.Known || p.Verbose {
-			p.explain(c.Kind, f)
-		} else if len(f.KnockOns) > 0 {
-			p.row("knock-on", count(len(f.KnockOns), "step"))
-		}
-	}
-	// A student needs to see what their program did, without asking for it.
-	if mistaken := c.Kind == result.Exercise && c.Tally().Fail > 0; mistaken || p.Verbose {
-		p.timeline(c.Timeline)
-		p.block("output", c.Output)
+}
+
+func (p *printer) finding(kind result.Kind, f finding, inFull bool) {
+	p.headline(f.Check)
+	if inFull {
+		p.explain(kind, f)
+	} else if len(f.KnockOns) > 0 {
+		p.row("knock-on", count(len(f.KnockOns), "step"))
 	}
 }
 
 // describeExtras counts what a tally does not: " (2 steered, 1 flaky)".
 func describeExtras(cases ...result.Case) string {
-	var steered, updated, flaky, runs int
+	var audited, steered, updated, flaky, runs int
 	for _, c := range cases {
 		for i := range c.Checks {
 			check := &c.Checks[i]
+			if check.AuditFinding {
+				audited++
+			}
 			if check.Steered != "" {
 				steered++
 			}
@@ -112,11 +134,8 @@ func describeExtras(cases ...result.Case) string {
 		}
 	}
 	var parts []string
-	if steered > 0 {
-		parts = append(parts, itoa(steered)+" steered")
-	}
-	if updated > 0 {
-		parts = append(parts, itoa(updated)+" updated")
+	for _, part := range []counted{{audited, "found by audit"}, {steered, "steered"}, {updated, "updated"}} {
+		parts = part.appendTo(parts)
 	}
 	if runs > 1 {
 		parts = append(parts, fmt.Sprintf("%d flaky in %d runs", flaky, runs))
@@ -133,7 +152,7 @@ func (p *printer) stale(entries []result.StaleEntry) {
 	if len(entries) == 0 {
 		return
 	}
-	p.line()
+	p.gap()
 	p.line(staleAdvice)
 	for _, entry := range entries {
 		p.line(p.paint(bold, oneLine(entry.File)), ": ", p.paint(cyan, "stale"), ": ", oneLine(head(entry.Title, titleColumns)))
@@ -141,12 +160,15 @@ func (p *printer) stale(entries []result.StaleEntry) {
 }
 
 func (p *printer) closing(r *result.Report) {
-	p.line()
+	p.gap()
 	if len(r.Runs) == 0 {
 		p.line(describeTally(result.Tally{}))
 	}
 	for i := range r.Runs {
 		run := &r.Runs[i]
+		if n := coverageOf(run); n.Found > 0 {
+			p.line(n.describe())
+		}
 		tally := run.Tally()
 		where := ""
 		if run.Server.Name != "" {
@@ -156,17 +178,17 @@ func (p *printer) closing(r *result.Report) {
 			where += fmt.Sprintf(", %.2f s", run.Seconds)
 		}
 		p.line(p.paint(tallyVerdict(tally).style(), describeTally(tally)), describeExtras(run.Cases...),
-			" in ", countCases(run.Cases), where)
+			" in ", countCases(checkedCases(run)), where)
 	}
 }
 
 // countCases is "3 files and 2 labs".
-func countCases(cases []result.Case) string {
+func countCases(cases []*result.Case) string {
 	var nouns []string
 	counts := map[string]int{}
 	for i := range cases {
 		noun := string(cases[i].Kind)
-		if cases[i].Kind == result.Transcript || cases[i].Kind == result.Audit {
+		if isDocument(cases[i]) {
 			noun = "file"
 		}
 		if counts[noun]++; counts[noun] == 1 {

@@ -74,7 +74,7 @@ const (
 // Event prints the next event. A look at the keys that finds no news prints nothing.
 func (t *TimelineWriter) Event(e result.Event) error {
 	var text strings.Builder
-	p := &printer{&text, t.opts}
+	p := &printer{w: &text, Options: t.opts}
 	stamp := fmt.Sprintf("%7.2f s  ", float64(e.AtMS)/1000)
 	indent := strings.Repeat(" ", len(stamp))
 	if e.Story != "" {

@@ -10,7 +10,7 @@ import (
 
 // The wording that all formats share.
 
-// A verdict is a status, or one of two outcomes that have none.
+// A verdict is a status, or an outcome that has none.
 type verdict string
 
 const (
@@ -20,14 +20,27 @@ const (
 	skipped    = verdict(result.Skipped)
 	unverified = verdict(result.Unverified)
 	known      = verdict("known")
+	tolerated  = verdict("tolerated")
+	audited    = verdict("audit")
 	broken     = verdict("error")
 )
 
 func checkVerdict(c *result.Check) verdict {
-	if c.Known {
+	switch {
+	case c.Tolerated && c.Status == result.Unverified:
+		return tolerated
+	case c.Known:
 		return known
 	}
 	return verdict(c.Status)
+}
+
+// caseVerdict tells a case that only an audit objects to from one that is false.
+func caseVerdict(c *result.Case) verdict {
+	if worstGroup(c) == auditFindings {
+		return audited
+	}
+	return tallyVerdict(c.Tally())
 }
 
 // tallyVerdict is the worst of what was counted.
@@ -41,6 +54,8 @@ func tallyVerdict(t result.Tally) verdict {
 		return unverified
 	case t.Known > 0:
 		return known
+	case t.Tolerated > 0:
+		return tolerated
 	case t.Pass > 0:
 		return passed
 	case t.Ran > 0:
@@ -60,8 +75,8 @@ func statusLabel(c *result.Check) string {
 	switch {
 	case c.Updated:
 		return "updated"
-	case c.Known:
-		return "known " + string(c.Status)
+	case c.Known || c.Tolerated && c.Status == result.Unverified:
+		return string(checkVerdict(c)) + " " + string(c.Status)
 	}
 	return string(c.Status)
 }
@@ -107,21 +122,26 @@ func count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
+// counted is a number of things, in a list that leaves out those with none.
+type counted struct {
+	n    int
+	what string
+}
+
+func (c counted) appendTo(list []string) []string {
+	if c.n == 0 {
+		return list
+	}
+	return append(list, itoa(c.n)+" "+c.what)
+}
+
 func describeTally(t result.Tally) string {
 	var parts []string
-	for _, part := range []struct {
-		n    int
-		what string
-	}{
-		{t.Fail, "failed"}, {t.Unverified, "unverified"}, {t.Known, "known"},
-		{t.Pass, "passed"}, {t.Ran, "ran"}, {t.Skipped, "skipped"},
+	for _, part := range []counted{
+		{t.Fail, "failed"}, {t.Unverified, "unverified"}, {t.Known, "known"}, {t.Tolerated, "tolerated"},
+		{t.Pass, "passed"}, {t.Ran, "ran"}, {t.Skipped, "skipped"}, {t.Errors, "could not run"},
 	} {
-		if part.n > 0 {
-			parts = append(parts, strconv.Itoa(part.n)+" "+part.what)
-		}
-	}
-	if t.Errors > 0 {
-		parts = append(parts, strconv.Itoa(t.Errors)+" could not run")
+		parts = part.appendTo(parts)
 	}
 	if parts == nil {
 		return "nothing to check"
@@ -183,7 +203,7 @@ func remarks(c *result.Check) (list []remark) {
 		reason = "needs " + c.Needs
 	}
 	for _, r := range []remark{
-		{"reason", reason}, {"hint", c.Hint}, {"steered", c.Steered}, {"repeats", describeRepeats(c.Repeats)},
+		{"category", string(c.Category)}, {"reason", reason}, {"hint", c.Hint}, {"steered", c.Steered}, {"repeats", describeRepeats(c.Repeats)},
 		{"claim", c.Claim}, {"evidence", string(c.Evidence)},
 	} {
 		if r.Text != "" {

@@ -8,16 +8,18 @@ const (
 	ExitUnverified = 3 // nothing false, but something unverified
 )
 
-// Tally counts checks by verdict. A check that the baseline knows counts as
-// Known alone.
+// Tally counts checks by verdict. A tolerated check counts as Tolerated alone,
+// and any other that the baseline knows as Known alone.
 type Tally struct {
-	Pass, Fail, Ran, Skipped, Unverified, Known int
+	Pass, Fail, Ran, Skipped, Unverified, Known, Tolerated int
 	// Errors counts the cases that could not be read or run.
 	Errors int
 }
 
 // Checks is the number of checks counted.
-func (t Tally) Checks() int { return t.Pass + t.Fail + t.Ran + t.Skipped + t.Unverified + t.Known }
+func (t Tally) Checks() int {
+	return t.Pass + t.Fail + t.Ran + t.Skipped + t.Unverified + t.Known + t.Tolerated
+}
 
 // ExitCode is the exit code that the counted results call for. A false claim
 // outranks a case that could not run: it is the news that matters more.
@@ -49,6 +51,8 @@ func (t *Tally) Add(cases ...Case) {
 
 func (t *Tally) count(c *Check) {
 	switch {
+	case c.Tolerated && c.Status == Unverified:
+		t.Tolerated++
 	case c.Known:
 		t.Known++
 	case c.Status == Pass:

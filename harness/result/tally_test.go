@@ -14,9 +14,14 @@ func TestExitCode(t *testing.T) {
 		"fail outranks the rest":  {[]Case{of(Check{Status: Fail}, Check{Status: Unverified}), {Error: "x"}}, ExitFalse},
 		"unreadable case":         {[]Case{of(Check{Status: Pass}), {Error: "x"}}, ExitCouldNot},
 		"known failure":           {[]Case{of(Check{Status: Fail, Known: true})}, ExitOK},
+		"tolerated":               {[]Case{of(Check{Status: Unverified, Category: Module})}, ExitOK},
+		"another category":        {[]Case{of(Check{Status: Unverified, Category: Module}, Check{Status: Unverified, Category: Shell})}, ExitUnverified},
+		"no failure is tolerated": {[]Case{of(Check{Status: Fail, Category: Module})}, ExitFalse},
 		"a blank status is no OK": {[]Case{of(Check{})}, ExitUnverified},
 	} {
-		if got := NewReport(Run{Cases: tc.cases}).ExitCode(); got != tc.want {
+		report := NewReport(Run{Cases: tc.cases})
+		report.Tolerate(Module)
+		if got := report.ExitCode(); got != tc.want {
 			t.Errorf("%s: exit code %d, want %d", name, got, tc.want)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/rehearse/rehearse/harness/internal/tomlfile"
+	"github.com/rehearse/rehearse/harness/result"
 )
 
 // Name is the name of the configuration file.
@@ -39,6 +40,9 @@ type Config struct {
 	Paths    []string `toml:"paths"`
 	Exclude  []Glob   `toml:"exclude"`
 	Baseline string   `toml:"baseline"`
+	// Tolerate lists the categories of unverified checks that fail no run. Like
+	// the baseline, it is applied to a finished report: see [result.Report.Tolerate].
+	Tolerate []result.Category `toml:"tolerate"`
 	// Files overrides settings for the documents that match a glob.
 	Files []FileRule `toml:"files"`
 
@@ -97,10 +101,20 @@ func Load(file string) (Config, error) {
 		return Config{}, err
 	}
 	if value, problem := config.badValue(); problem != "" {
-		at := max(0, bytes.Index(data, []byte(`"`+value+`"`)), bytes.Index(data, []byte("'"+value+"'")))
-		return Config{}, fmt.Errorf("%s:%d: %q %s", file, 1+bytes.Count(data[:at], []byte("\n")), value, problem)
+		return Config{}, fmt.Errorf("%s:%d: %q %s", file, lineOf(data, 0, value), value, problem)
+	}
+	for _, category := range config.Tolerate {
+		if err := category.Validate(); err != nil {
+			return Config{}, fmt.Errorf("%s:%d: %w", file, lineOf(data, tomlfile.KeyOffset(data, "tolerate"), string(category)), err)
+		}
 	}
 	return config, nil
+}
+
+// lineOf is the line on which a string stands, at or after an offset.
+func lineOf(data []byte, from int, value string) int {
+	at := from + max(0, bytes.Index(data[from:], []byte(`"`+value+`"`)), bytes.Index(data[from:], []byte("'"+value+"'")))
+	return 1 + bytes.Count(data[:at], []byte("\n"))
 }
 
 // badValue returns the first value that makes no sense, and what is wrong with it.

@@ -21,6 +21,7 @@ func Audit(c *result.Case) {
 		for _, wrong := range match.Alterations(reply.String(check.Want)) {
 			if !slices.ContainsFunc(Golden{Lines: []string{wrong.Text}}.Compare(check.Got), func(line result.Check) bool { return line.Status == result.Fail }) {
 				check.Status, check.Got, check.Reason = result.Fail, wrong.Text, page.SurvivedReason+"the comparison ignores the difference"
+				check.AuditFinding = true
 			}
 		}
 	}

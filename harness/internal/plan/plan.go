@@ -79,8 +79,8 @@ func Make(ctx context.Context, paths []string, opts Options) (*Plan, error) {
 	return p, p.addFiles(ctx, documents, folders, onDisk, opts)
 }
 
-// addFiles reads documents side by side. One that holds nothing to check is
-// dropped, unless it is among those named.
+// addFiles reads documents side by side. One that holds no command and no
+// program is dropped, unless it is among those named.
 func (p *Plan) addFiles(ctx context.Context, documents, folders, named []string, opts Options) error {
 	inputs := slices.Clone(documents)
 	for _, folder := range folders {
@@ -112,7 +112,7 @@ func (p *Plan) addFiles(ctx context.Context, documents, folders, named []string,
 					return refusal
 				}
 			}
-			if found.OnDisk = true; found.Err != nil || len(found.Steps) > 0 || isNamed[name] || program.MayBeIn(found.Content) {
+			if found.OnDisk = true; found.Err != nil || len(found.Steps)+len(found.LeftAlone) > 0 || isNamed[name] || program.MayBeIn(found.Content) {
 				pages[i] = found
 			}
 			return ctx.Err()

@@ -13,10 +13,13 @@
     actual     | &#34;50% on&#34;
                |       ^
     hint       | line 1 sets it</failure></testcase>
-    <testcase classname="docs/a, b.md" name="HGETEX h" file="docs/a, b.md" line="3"><error type="unverified" message="HGETEX needs Redis 8.0; this is 7.4.7">docs/a, b.md:3: unverified: HGETEX h
+    <testcase classname="docs/a, b.md" name="HGETEX h" file="docs/a, b.md" line="3"><error type="unverified" message="version: HGETEX needs Redis 8.0; this is 7.4.7">docs/a, b.md:3: unverified: HGETEX h
+    category   | version
     reason     | HGETEX needs Redis 8.0; this is 7.4.7</error></testcase>
-    <testcase classname="docs/a, b.md" name="HTTL h" file="docs/a, b.md" line="5"><error type="unverified" message="unverified">docs/a, b.md:5: unverified: HTTL h</error></testcase>
-    <testcase classname="docs/a, b.md" name="HLEN h" file="docs/a, b.md" line="7"><error type="unverified" message="unverified">docs/a, b.md:7: unverified: HLEN h</error></testcase>
+    <testcase classname="docs/a, b.md" name="HTTL h" file="docs/a, b.md" line="5"><error type="unverified" message="version: unverified">docs/a, b.md:5: unverified: HTTL h
+    category   | version</error></testcase>
+    <testcase classname="docs/a, b.md" name="HLEN h" file="docs/a, b.md" line="7"><error type="unverified" message="version: unverified">docs/a, b.md:7: unverified: HLEN h
+    category   | version</error></testcase>
     <testcase classname="docs/a, b.md" name="GET k #2" file="docs/a, b.md" line="9"><skipped message="known fail: documented (nil), actual &#34;x&#34;"/></testcase>
     <testcase classname="docs/a, b.md" name="GET new" file="docs/a, b.md" line="11"><failure type="fail" message="documented (nil), actual &#34;y&#34;">docs/a, b.md:11: fail: GET new
     documented | (nil)

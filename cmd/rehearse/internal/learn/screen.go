@@ -100,6 +100,7 @@ func (s *Screen) say(look style, format string, args ...any) {
 }
 
 func (s *Screen) verdict(c result.Case) error {
+	s.print("")
 	return report.Write(s.Out, report.Text, result.NewReport(result.Run{Cases: []result.Case{c}}), report.Options{Color: s.Color})
 }
 

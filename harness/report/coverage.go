@@ -1,0 +1,89 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/rehearse/rehearse/harness/result"
+)
+
+// coverage says what became of the Redis examples that a run found: the
+// commands in its documents. A baseline or a tolerance changes none of it.
+type coverage struct {
+	Found      int `json:"found"`
+	Proved     int `json:"proved"`
+	Ran        int `json:"ran"`
+	False      int `json:"false"`
+	Weak       int `json:"weak,omitempty"` // an audit's findings
+	Unverified int `json:"unverified"`
+	Skipped    int `json:"skipped"`
+	LeftAlone  int `json:"left_alone"`
+}
+
+func isDocument(c *result.Case) bool { return c.Kind == result.Transcript || c.Kind == result.Audit }
+
+func coverageOf(run *result.Run) (n coverage) {
+	for i := range run.Cases {
+		c := &run.Cases[i]
+		if !isDocument(c) {
+			continue
+		}
+		n.Found += len(c.Checks)
+		for j := range c.Checks {
+			*n.counter(&c.Checks[j])++
+		}
+		for _, omission := range c.LeftAlone {
+			n.LeftAlone += omission.Commands
+		}
+	}
+	n.Found += n.LeftAlone
+	return n
+}
+
+func (n *coverage) counter(c *result.Check) *int {
+	switch {
+	case c.AuditFinding:
+		return &n.Weak
+	case c.Status == result.Pass:
+		return &n.Proved
+	case c.Status == result.Ran:
+		return &n.Ran
+	case c.Status == result.Fail:
+		return &n.False
+	case c.Status == result.Skipped:
+		return &n.Skipped
+	}
+	return &n.Unverified
+}
+
+// describe is the coverage in one line, for a run that found something.
+func (n coverage) describe() string {
+	// The share is rounded down, so that 100% means all.
+	parts := []string{itoa(n.Proved) + " proved (" + itoa(100*n.Proved/n.Found) + "%)"}
+	for _, part := range []counted{
+		{n.Ran, "only run"}, {n.False, "false"}, {n.Weak, "weak"}, {n.Unverified, "unverified"}, {n.Skipped, "skipped"}, {n.LeftAlone, "left alone"},
+	} {
+		parts = part.appendTo(parts)
+	}
+	return "Coverage: of " + count(n.Found, "Redis example") + " found, " + strings.Join(parts, ", ")
+}
+
+const leftAloneHeading = "Left alone"
+
+// omissions gives the place and the reason of each run of commands that was left alone.
+func omissions(run *result.Run) (list []remark) {
+	for i := range run.Cases {
+		for _, o := range run.Cases[i].LeftAlone {
+			list = append(list, remark{run.Cases[i].Name + ":" + itoa(o.Line), o.Reason + " (" + count(o.Commands, "command") + ")"})
+		}
+	}
+	return list
+}
+
+func (p *printer) leftAlone(run *result.Run) {
+	for i, omission := range omissions(run) {
+		if i == 0 {
+			p.heading(leftAloneHeading)
+		}
+		p.line(p.paint(bold, oneLine(omission.Label)), ": ", p.paint(dim, "left alone"), ": ", oneLine(omission.Text))
+	}
+}
