@@ -130,7 +130,7 @@ func settleAll(counts []*categoryCount) string {
 	return tolerateLine(categories...)
 }
 
-const settleAllAdvice = "To accept them all, in rehearse.toml:"
+const settleAllAdvice = "To accept all that is unverified, in rehearse.toml:"
 
 func (p *printer) categories(counts []*categoryCount, unlisted bool) {
 	if len(counts) == 0 {

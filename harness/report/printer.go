@@ -94,6 +94,15 @@ func (p *printer) block(label, text string) {
 	}
 }
 
+// hint is a block that is never cut, since it may hold lines to paste.
+func (p *printer) hint(text string) {
+	label := hintLabel
+	for _, line := range splitLines(text) {
+		p.row(label, oneLine(line))
+		label = ""
+	}
+}
+
 func (p *printer) badge(v verdict) string { return p.paint(v.style(), pad(string(v), len(skipped))) }
 
 func title(c *result.Check) string { return oneLine(head(c.Title, titleColumns)) }
@@ -116,7 +125,11 @@ func (p *printer) explain(kind result.Kind, f finding) {
 		if kind == result.Exercise {
 			r.Text = Wrap(r.Text, proseColumns)
 		}
-		p.block(r.Label, r.Text)
+		if r.Label == hintLabel {
+			p.hint(r.Text)
+		} else {
+			p.block(r.Label, r.Text)
+		}
 	}
 	label := "knock-on"
 	for i, c := range f.KnockOns {

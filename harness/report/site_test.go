@@ -74,6 +74,12 @@ func TestFewUnverifiedStepsAreListedUnasked(t *testing.T) {
 	}
 }
 
+func TestAHintIsNeverCut(t *testing.T) {
+	check := excused("LLEN l", result.ExistingData)
+	check.Hint = "@setup RPUSH l" + strings.Repeat(" item", 300)
+	wantInOrder(t, render(t, report.Text, result.NewReport(result.Run{Cases: []result.Case{page("a.md", check)}}), report.Options{}), check.Hint)
+}
+
 func TestAFailureNeverFoldsUnderAToleratedStep(t *testing.T) {
 	r := site(50)
 	r.Runs[0].Cases[1].Checks[2] = result.Check{File: "docs/page0.md", Line: 5, Title: "GET after", Status: result.Fail, Cause: 3}

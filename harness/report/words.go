@@ -197,13 +197,15 @@ func describeRepeats(r *result.Repeats) string {
 // A remark is one labelled line of explanation under a check.
 type remark struct{ Label, Text string }
 
+const hintLabel = "hint"
+
 func remarks(c *result.Check) (list []remark) {
 	reason := c.Reason
 	if reason == "" && c.Needs != "" {
 		reason = "needs " + c.Needs
 	}
 	for _, r := range []remark{
-		{"category", string(c.Category)}, {"reason", reason}, {"hint", c.Hint}, {"steered", c.Steered}, {"repeats", describeRepeats(c.Repeats)},
+		{"category", string(c.Category)}, {"reason", reason}, {hintLabel, c.Hint}, {"steered", c.Steered}, {"repeats", describeRepeats(c.Repeats)},
 		{"claim", c.Claim}, {"evidence", string(c.Evidence)},
 	} {
 		if r.Text != "" {
