@@ -52,7 +52,7 @@ type Console = console.Console
 
 // Console leases a server until the console is closed.
 func (s *Session) Console(ctx context.Context) (*Console, error) {
-	return console.Open(ctx, s.pool, s.pages().ReplayOptions(""))
+	return console.Open(ctx, s.pool, s.pages().ReplayOptions())
 }
 
 func (s *Session) pages() page.Checker { return page.Checker{Pool: s.pool, Config: s.opts.Config} }

@@ -4,6 +4,7 @@
 package command
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -110,6 +111,11 @@ func (c *Command) Lacks(words int) bool { return words < max(c.Arity, -c.Arity) 
 func (c *Command) IsOption(word string) (is, takesValue bool) {
 	o, is := c.options[strings.ToUpper(word)]
 	return is, o.takesValue
+}
+
+// ResemblesOption reports whether word is a slip for one of the command's keywords.
+func (c *Command) ResemblesOption(word string) bool {
+	return suggest.Nearest(word, slices.Collect(maps.Keys(c.options))) != ""
 }
 
 // NewestOption returns the keyword among args that came last to Redis.

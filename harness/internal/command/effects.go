@@ -1,6 +1,7 @@
 package command
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,8 @@ type Effect struct {
 	Absolute bool
 	// To is the key that Move and Copy carry deadlines to.
 	To string
+	// Databases is the one that To is in, if another, or the two of a Swap.
+	Databases []int
 }
 
 // Op is a kind of effect.
@@ -34,16 +37,19 @@ const (
 	Replace    // the key is gone or written anew, with all its deadlines
 	Move
 	Copy
-	Blur // the deadline may have been set anew
-	Flush
+	Blur // the deadline may have been set anew; only the server can tell
+	FlushDB
+	FlushAll
+	Swap
 )
 
 type effector = func(c *Command, effects []Effect, args []string, got *reply.Value) []Effect
 
 // AppendEffects appends what args did to deadlines, given their reply. With no
-// reply yet, it is what they do if they succeed.
+// reply, it is what they do if they succeed.
 func (c *Command) AppendEffects(effects []Effect, args []string, got *reply.Value) []Effect {
-	if c.effects == nil || !c.Accepts(len(args)) || got != nil && got.Kind == reply.Error {
+	// A script that ends in an error keeps what it did before.
+	if c.effects == nil || !c.Accepts(len(args)) || got != nil && got.Kind == reply.Error && !c.RunsScript {
 		return effects
 	}
 	return c.effects(c, effects, args, got)
@@ -63,11 +69,40 @@ func (c *Command) Targets(args []string) (targets []Target) {
 	return targets
 }
 
+// Comparison is the GT or LT of a command that gives a lifetime.
+type Comparison struct {
+	MS      int64
+	Greater bool
+}
+
+// Compares reports whether args set a lifetime only if it is greater, or less, than what is left.
+func (c *Command) Compares(args []string) (Comparison, bool) {
+	greater := IndexOf(args, 3, "GT") > 0
+	if !c.takesCondition || !greater && IndexOf(args, 3, "LT") < 0 {
+		return Comparison{}, false
+	}
+	effects := c.AppendEffects(nil, args, nil)
+	if len(effects) == 0 || effects[0].Op != Expire || effects[0].Absolute {
+		return Comparison{}, false
+	}
+	return Comparison{effects[0].MS, greater}, true
+}
+
+// IsConditional reports whether args hold an option under which the command may decline.
+func IsConditional(args []string) bool {
+	return slices.ContainsFunc(args[min(2, len(args)):], func(arg string) bool {
+		return slices.Contains([]string{"NX", "XX", "GT", "LT", "FNX", "FXX", "ENX", "IFEQ", "IFNE", "IFDEQ", "IFDNE"}, strings.ToUpper(arg))
+	})
+}
+
 // expiry reads an amount in the unit that an option such as EX names.
 func expiry(option, amount string) (Effect, bool) {
+	const most = 1 << 42 // over a century, and safe to scale and to add
 	n, err := strconv.ParseInt(amount, 10, 64)
-	const most = 1 << 52 // far enough, and safe to scale
-	n = max(-most, min(n, most))
+	if err != nil {
+		return Effect{}, false
+	}
+	n = max(-most, min(n, most<<6))
 	switch option = strings.ToUpper(option); option {
 	case "EX", "EXAT":
 		n *= 1000
@@ -75,14 +110,15 @@ func expiry(option, amount string) (Effect, bool) {
 	default:
 		return Effect{}, false
 	}
-	return Effect{Op: Expire, MS: n, Absolute: strings.HasSuffix(option, "AT")}, err == nil
+	return Effect{Op: Expire, MS: n, Absolute: strings.HasSuffix(option, "AT")}, true
 }
 
-func refused(got *reply.Value) bool {
-	return got != nil && got.Kind == reply.Integer && (got.Text == "0" || got.Text == "-2")
+// declined reports whether a reply says that a write did nothing.
+func declined(got *reply.Value) bool {
+	return got != nil && (got.Kind == reply.Nil || got.Kind == reply.Integer && (got.Text == "0" || got.Text == "-2"))
 }
 
-// onTargets applies one effect to each target that the reply does not refuse.
+// onTargets applies one effect to each target that the reply does not decline.
 func (c *Command) onTargets(effects []Effect, effect Effect, args []string, got *reply.Value) []Effect {
 	targets := c.Targets(args)
 	for i, target := range targets {
@@ -90,7 +126,7 @@ func (c *Command) onTargets(effects []Effect, effect Effect, args []string, got 
 		if got != nil && target.IsField && len(got.Items) == len(targets) {
 			outcome = &got.Items[i]
 		}
-		if !refused(outcome) {
+		if !declined(outcome) {
 			effect.Target = target
 			effects = append(effects, effect)
 		}
@@ -133,17 +169,32 @@ func expiresByOption(c *Command, effects []Effect, args []string, got *reply.Val
 	return c.onTargets(effects, effect, args, got)
 }
 
+// setsByOption is expiresByOption for a write that otherwise clears the deadline.
+func setsByOption(c *Command, effects []Effect, args []string, got *reply.Value) []Effect {
+	if IndexOf(args, 2, "KEEPTTL") < 0 {
+		effects = c.onTargets(effects, Effect{Op: Persist}, args, got)
+	}
+	return expiresByOption(c, effects, args, got)
+}
+
 func sets(_ *Command, effects []Effect, args []string, got *reply.Value) []Effect {
 	key := Target{Key: args[1]}
-	if got != nil && len(args) > 3 {
-		// With GET, the reply is the old value: nil means that the key was missing.
-		missing, has := got.Kind == reply.Nil, func(option string) bool { return IndexOf(args, 3, option) > 0 }
-		if !has("GET") && missing || has("GET") && (has("NX") && !missing || has("XX") && missing) {
+	if len(args) == 3 {
+		return append(effects, Effect{Op: Replace, Target: key})
+	}
+	has := func(option string) bool { return IndexOf(args, 3, option) > 0 }
+	switch {
+	case has("KEEPTTL"):
+		return effects
+	case got == nil:
+	case !has("GET"):
+		if got.Kind == reply.Nil {
 			return effects
 		}
-	}
-	if IndexOf(args, 3, "KEEPTTL") > 0 {
+	case has("NX") && got.Kind != reply.Nil, has("XX") && got.Kind == reply.Nil: // the reply is the old value
 		return effects
+	case !has("NX") && !has("XX") && IsConditional(args):
+		return append(effects, Effect{Op: Blur, Target: key})
 	}
 	effects = append(effects, Effect{Op: Replace, Target: key})
 	if effect, ok := optionalExpiry(args[3:]); ok {
@@ -151,6 +202,13 @@ func sets(_ *Command, effects []Effect, args []string, got *reply.Value) []Effec
 		effects = append(effects, effect)
 	}
 	return effects
+}
+
+// setsFor is SETEX, whose amount is in the unit that option names.
+func setsFor(option string) effector {
+	return func(c *Command, effects []Effect, args []string, got *reply.Value) []Effect {
+		return expiresBy(option)(c, append(effects, Effect{Op: Replace, Key: args[1]}), args, got)
+	}
 }
 
 func restores(_ *Command, effects []Effect, args []string, _ *reply.Value) []Effect {
@@ -175,23 +233,55 @@ func onKeys(op Op) effector {
 	}
 }
 
-// persists clears the deadlines of the fields named, or else of the first key.
-func persists(c *Command, effects []Effect, args []string, _ *reply.Value) []Effect {
-	if c.Fields != nil {
-		return c.onTargets(effects, Effect{Op: Persist}, args, nil)
+func replacesUnlessDeclined(c *Command, effects []Effect, args []string, got *reply.Value) []Effect {
+	return c.onTargets(effects, Effect{Op: Replace}, args, got)
+}
+
+// storesIn replaces the key at an index, or the one after a keyword.
+func storesIn(index int, keywords ...string) effector {
+	return func(_ *Command, effects []Effect, args []string, _ *reply.Value) []Effect {
+		at := index
+		for _, keyword := range keywords {
+			at = max(at, IndexOf(args, 2, keyword)+1)
+		}
+		if key := argument(args, at); key != "" {
+			effects = append(effects, Effect{Op: Replace, Key: key})
+		}
+		return effects
 	}
-	return append(effects, Effect{Op: Persist, Key: args[1]})
+}
+
+// persists clears the deadlines of the fields named, or else of the key.
+func persists(c *Command, effects []Effect, args []string, _ *reply.Value) []Effect {
+	return c.onTargets(effects, Effect{Op: Persist}, args, nil)
 }
 
 func carries(op Op) effector {
 	return func(_ *Command, effects []Effect, args []string, got *reply.Value) []Effect {
-		if refused(got) || IndexOf(args, 3, "DB") > 0 {
+		if declined(got) {
 			return effects
 		}
-		return append(effects, Effect{Op: op, Key: args[1], To: args[2]})
+		effect := Effect{Op: op, Key: args[1], To: args[2]}
+		if at := IndexOf(args, 3, "DB"); at > 0 {
+			effect.Databases = []int{number(argument(args, at+1))}
+		}
+		return append(effects, effect)
 	}
 }
 
-func flushes(_ *Command, effects []Effect, _ []string, _ *reply.Value) []Effect {
-	return append(effects, Effect{Op: Flush})
+func movesToDatabase(_ *Command, effects []Effect, args []string, got *reply.Value) []Effect {
+	if declined(got) {
+		return effects
+	}
+	return append(effects, Effect{Op: Move, Key: args[1], To: args[1], Databases: []int{number(args[2])}})
+}
+
+func swaps(_ *Command, effects []Effect, args []string, _ *reply.Value) []Effect {
+	return append(effects, Effect{Op: Swap, Databases: []int{number(args[1]), number(args[2])}})
+}
+
+func flushes(op Op) effector {
+	return func(_ *Command, effects []Effect, _ []string, _ *reply.Value) []Effect {
+		return append(effects, Effect{Op: op})
+	}
 }

@@ -100,7 +100,7 @@ func scriptRefusal(source string, borrowed bool) string {
 		switch {
 		case called.Name == "MIGRATE":
 			return "the script's MIGRATE " + reachesHost
-		case borrowed && called.Scope == ServerWide:
+		case borrowed && (called.Scope == ServerWide || called.Writes && called.keySpecs == nil && called.Group != ""): // such as a flush
 			return "the script may run a command that a server given by URL must not get"
 		}
 	}

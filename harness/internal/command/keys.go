@@ -1,6 +1,10 @@
 package command
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
 
 // keySpec is one of Redis's key specifications.
 type keySpec struct {
@@ -49,3 +53,30 @@ func (c *Command) AppendKeys(keys, args []string) []string {
 
 // Keys returns the keys that args name.
 func (c *Command) Keys(args []string) []string { return c.AppendKeys(nil, args) }
+
+// Creates returns the keys that args would create if they were missing. A
+// command that moves or stores data creates only its destination.
+func (c *Command) Creates(args []string) []string {
+	keys := c.Keys(args)
+	switch c.Name {
+	case "RENAME", "RENAMENX", "COPY", "SMOVE", "LMOVE", "BLMOVE", "RPOPLPUSH", "BRPOPLPUSH":
+		return keys[min(1, len(keys)):]
+	case "PFMERGE":
+		return keys[:min(1, len(keys))]
+	case "XGROUP CREATE":
+		if IndexOf(args, 5, "MKSTREAM") < 0 {
+			return nil
+		}
+	}
+	onlyReads := c.RunsScript && (strings.HasSuffix(c.Name, "_RO") || c.Script != nil && !slices.ContainsFunc(ScriptCalls(c.Script(args)), (*Command).MayWrite))
+	if !c.MayWrite() || c.NeedsKey || onlyReads {
+		return nil
+	}
+	if c.Group != "string" && !c.RunsScript && (len(keys) > 1 || c.ReadsKeyspace() || c.Group == "geo" && c.effects != nil) {
+		keys = nil
+		for _, effect := range c.AppendEffects(nil, args, nil) {
+			keys = append(keys, effect.Key)
+		}
+	}
+	return keys
+}

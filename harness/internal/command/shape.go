@@ -57,6 +57,9 @@ var (
 	millis   = &Shape{Rule: UnixTime, Kind: reply.Integer, Min: 1}
 )
 
+// Installed is the shape of a setting that tells where and how the server was installed.
+var Installed = &Shape{Rule: SameKind, Kind: reply.Bulk}
+
 type named = map[string]*Shape
 
 func between(least, most int64) *Shape {

@@ -1,6 +1,9 @@
 package command
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // An entry gives a trait to some commands, whose names are separated by commas.
 type entry struct {
@@ -9,7 +12,7 @@ type entry struct {
 }
 
 func traits() []entry {
-	return append(append(append(scopes(), varyingReplies()...), deadlines()...), waits()...)
+	return slices.Concat(scopes(), varyingReplies(), families(), deadlines(), sightings(), waits())
 }
 
 // scopes covers every command that is not plainly a read or write of keys. One
@@ -47,6 +50,7 @@ func scopes() []entry {
 
 		{"EVAL,EVAL_RO", script(1)},
 		{"SCRIPT LOAD,FUNCTION LOAD", script(-1)},
+		{"EVAL,EVAL_RO,EVALSHA,EVALSHA_RO,FCALL,FCALL_RO", func(t *Traits) { t.RunsScript = true }},
 		{"SUBSCRIBE,PSUBSCRIBE,SSUBSCRIBE,MONITOR", func(t *Traits) { t.Listens = true }},
 		{"BITFIELD,BITFIELD_RO", func(t *Traits) { t.HashOffsets = true }},
 		{"ACL SETUSER,FT.SEARCH,FT.AGGREGATE,FT.EXPLAIN,FT.EXPLAINCLI", func(t *Traits) { t.TakesBrackets = true }},
@@ -67,8 +71,8 @@ func varyingReplies() []entry {
 			return without
 		})
 	}
-	pick := func(p Pick) func(*Traits) { return func(t *Traits) { t.Pick = &p } }
-	scan := func(s Scan) func(*Traits) { return func(t *Traits) { t.Scan = &s } }
+	pick := func(p Pick) func(*Traits) { return func(t *Traits) { t.Pick, t.Family = &p, Picks } }
+	scan := func(s Scan) func(*Traits) { return func(t *Traits) { t.Scan, t.Family = &s, Scans } }
 
 	set := unordered(nil)
 	info := tuple(nil, nil, set, nil, nil, nil, set, set, nil)
@@ -88,9 +92,10 @@ func varyingReplies() []entry {
 		{"COMMAND DOCS", shape(commandDocs)},
 		{"FUNCTION LIST", shape(unordered(pairs(nil, named{"functions": unordered(nil)})))},
 		{"CONFIG GET", shape(pairs(nil, named{
-			"dir": text, "bind": text, "port": text, "unixsocket": text, "unixsocketperm": text, "pidfile": text, "logfile": text,
-			"maxmemory": {Rule: Setting, Ours: "1073741824", Stock: "0"},
-			"save":      {Rule: Setting, Ours: "", Stock: "3600 1 300 100 60 10000"},
+			"dir": Installed, "bind": Installed, "port": Installed, "unixsocket": Installed, "unixsocketperm": Installed, "pidfile": Installed, "logfile": Installed,
+			"protected-mode": {Rule: Setting, Ours: "no", Stock: "yes"},
+			"maxmemory":      {Rule: Setting, Ours: "1073741824", Stock: "0"},
+			"save":           {Rule: Setting, Ours: "", Stock: "3600 1 300 100 60 10000"},
 		}))},
 
 		{"SPOP", pick(Pick{Lookup: "SISMEMBER", Peek: "SRANDMEMBER", Remove: "SREM"})},
@@ -99,7 +104,6 @@ func varyingReplies() []entry {
 		{"ZRANDMEMBER", pick(Pick{Lookup: "ZSCORE"})},
 		{"VRANDMEMBER", pick(Pick{Lookup: "VEMB"})},
 		{"RANDOMKEY", pick(Pick{Lookup: "EXISTS"})},
-		{"VSIM", func(t *Traits) { t.Ranked = true }},
 		{"SCAN", scan(Scan{Cursor: 1, Size: "DBSIZE"})},
 		{"SSCAN", scan(Scan{Cursor: 2, Size: "SCARD"})},
 		{"HSCAN", scan(Scan{Cursor: 2, Size: "HLEN", Pairs: true})},
@@ -144,11 +148,20 @@ func varyingReplies() []entry {
 	}
 }
 
+func families() []entry {
+	family := func(f Family) func(*Traits) { return func(t *Traits) { t.Family = f } }
+	return []entry{
+		{"VSIM", family(Rankings)},
+		{"SORT,SORT_RO", family(Sorts)},
+		{"XADD", family(Streams)},
+		{"ACL CAT,COMMAND LIST", family(Catalogue)},
+	}
+}
+
 func deadlines() []entry {
-	reads := func(l Lifetime) func(*Traits) { return func(t *Traits) { t.Lifetime = &l } }
+	reads := func(l Lifetime) func(*Traits) { return func(t *Traits) { t.Lifetime, t.Family = &l, Lifetimes } }
 	does := func(e effector) func(*Traits) { return func(t *Traits) { t.effects = e } }
 	fields := func(f func([]string) []string) func(*Traits) { return func(t *Traits) { t.Fields = f } }
-	ifMissing := func(text string) func(*Traits) { return func(t *Traits) { t.IfMissing = text } }
 	const s, ms = time.Second, time.Millisecond
 	return []entry{
 		{"TTL", reads(Lifetime{Unit: s})},
@@ -158,27 +171,58 @@ func deadlines() []entry {
 		{"HEXPIRETIME", reads(Lifetime{Unit: s, Absolute: true, RoundsUp: true})},
 		{"PEXPIRETIME,HPEXPIRETIME", reads(Lifetime{Unit: ms, Absolute: true})},
 
-		{"EXPIRE,SETEX,HEXPIRE", does(expiresBy("EX"))},
-		{"PEXPIRE,PSETEX,HPEXPIRE", does(expiresBy("PX"))},
+		{"EXPIRE,HEXPIRE", does(expiresBy("EX"))},
+		{"PEXPIRE,HPEXPIRE", does(expiresBy("PX"))},
+		{"EXPIRE,HEXPIRE,PEXPIRE,HPEXPIRE", func(t *Traits) { t.takesCondition = true }},
 		{"EXPIREAT,HEXPIREAT", does(expiresBy("EXAT"))},
 		{"PEXPIREAT,HPEXPIREAT", does(expiresBy("PXAT"))},
 		{"SET", does(sets)},
-		{"GETEX,HGETEX,HSETEX,MSETEX,INCREX", does(expiresByOption)},
+		{"SETEX", does(setsFor("EX"))},
+		{"PSETEX", does(setsFor("PX"))},
+		{"GETEX,HGETEX,INCREX", does(expiresByOption)},
+		{"HSETEX,MSETEX", does(setsByOption)},
 		{"RESTORE", does(restores)},
 		{"DEL,UNLINK,GETDEL,GETSET,MSET", does(onKeys(Replace))},
+		{"SETNX,MSETNX,DELEX", does(replacesUnlessDeclined)},
 		{"PERSIST,HPERSIST,HSET,HMSET,HDEL,HGETDEL", does(persists)},
-		{"SINTERSTORE,SUNIONSTORE,SDIFFSTORE,ZINTERSTORE,ZUNIONSTORE,ZDIFFSTORE,ZRANGESTORE,GEOSEARCHSTORE,DELEX", does(persists)},
+		{"SINTERSTORE,SUNIONSTORE,SDIFFSTORE,ZINTERSTORE,ZUNIONSTORE,ZDIFFSTORE,ZRANGESTORE,GEOSEARCHSTORE", does(storesIn(1))},
+		{"BITOP", does(storesIn(2))},
+		{"SORT,GEORADIUS,GEORADIUSBYMEMBER", does(storesIn(0, "STORE", "STOREDIST"))},
 		{"RENAME,RENAMENX", does(carries(Move))},
 		{"COPY", does(carries(Copy))},
+		{"MOVE", does(movesToDatabase)},
 		{"EVAL,EVALSHA,FCALL", does(onKeys(Blur))},
-		{"FLUSHALL,FLUSHDB,SWAPDB", does(flushes)},
+		{"FLUSHALL", does(flushes(FlushAll))},
+		{"FLUSHDB", does(flushes(FlushDB))},
+		{"SWAPDB", does(swaps)},
 
 		{"HTTL,HPTTL,HEXPIRETIME,HPEXPIRETIME,HEXPIRE,HPEXPIRE,HEXPIREAT,HPEXPIREAT,HPERSIST,HGETEX,HGETDEL", fields(afterFields(1))},
 		{"HSETEX", fields(afterFields(2))},
 		{"HGET,HMGET,HEXISTS,HSTRLEN,HDEL", fields(everyNth(1))},
 		{"HSET,HMSET", fields(everyNth(2))},
-		{"SETNX,INCR", ifMissing("1")},
-		{"EXPIRE,PEXPIRE,PERSIST,DEL,UNLINK", ifMissing("0")},
+	}
+}
+
+// sightings covers what a reply tells of whether its keys exist.
+func sightings() []entry {
+	ifMissing := func(answer func([]string) string) func(*Traits) { return func(t *Traits) { t.ifMissing = answer } }
+	return []entry{
+		{"SETNX,MSETNX,INCR", ifMissing(answers("1"))},
+		{"DECR", ifMissing(answers("-1"))},
+		{"INCRBY", ifMissing(func(args []string) string { return args[2] })},
+		{"LPUSH,RPUSH", ifMissing(countsFrom(2))},
+		{"SET", ifMissing(setsIfMissing)},
+		{"EXPIRE,PEXPIRE", ifMissing(expiresIfMissing)},
+		{"PERSIST,DEL,UNLINK,GETDEL,GETEX,GETSET,LPOP,RPOP,LPUSHX,RPUSHX,SPOP,ZPOPMIN,ZPOPMAX,HGETEX,HGETDEL", ifMissing(answers(nothing))},
+		{"HEXPIRE,HPEXPIRE,HPERSIST", ifMissing(answers("-2"))},
+		{"MGET,HMGET,HTTL,HPTTL,HEXPIRETIME,HPEXPIRETIME,HGETEX,HGETDEL,HEXPIRE,HPEXPIRE,HPERSIST", func(t *Traits) { t.itemwise = true }},
+		{"EXISTS,TOUCH,DEL,UNLINK", func(t *Traits) { t.countsKeys = true }},
+		{"DEL,UNLINK,DELEX,GETDEL,GETEX,EXPIRE,PEXPIRE,EXPIREAT,PEXPIREAT,PERSIST,MOVE," +
+			"HDEL,HGETDEL,HGETEX,HEXPIRE,HPEXPIRE,HEXPIREAT,HPEXPIREAT,HPERSIST," +
+			"LPOP,RPOP,BLPOP,BRPOP,LMPOP,BLMPOP,LREM,LSET,LTRIM,LINSERT,LPUSHX,RPUSHX,SPOP,SREM," +
+			"ZREM,ZPOPMIN,ZPOPMAX,BZPOPMIN,BZPOPMAX,ZMPOP,BZMPOP,ZREMRANGEBYRANK,ZREMRANGEBYSCORE,ZREMRANGEBYLEX," +
+			"XDEL,XDELEX,XTRIM,XACK,XACKDEL,XCLAIM,XAUTOCLAIM,XREADGROUP,XSETID,XGROUP DESTROY,XGROUP SETID,XGROUP CREATECONSUMER,XGROUP DELCONSUMER,VREM",
+			func(t *Traits) { t.NeedsKey = true }},
 	}
 }
 

@@ -1,10 +1,14 @@
 package command
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Traits are what rehearse must know of a command beyond what Redis says of it.
 type Traits struct {
-	Scope Scope
+	Scope  Scope
+	Family Family
 	// Outside returns why these arguments must not be sent to any server, or "".
 	Outside func(args []string) string
 	// PrintsRaw marks the commands whose text redis-cli never quotes.
@@ -18,26 +22,47 @@ type Traits struct {
 	shape func(args []string) *Shape
 	Pick  *Pick
 	Scan  *Scan
-	// Ranked marks a reply in order of score, whose ties come in any order.
-	Ranked bool
 	// Lifetime is set when the reply tells a deadline.
 	Lifetime *Lifetime
 	// effects appends what the command does to deadlines.
 	effects effector
+	// takesCondition marks the commands that take GT and LT for a lifetime.
+	takesCondition bool
 	// Fields returns the hash fields that args name.
 	Fields func(args []string) []string
-	// IfMissing is the reply of a write whose key is missing, where that tells it.
-	IfMissing string
+	// ifMissing returns the reply of a write whose key is missing, where that tells it.
+	ifMissing func(args []string) string
+	// itemwise replies have an item for each target; countsKeys ones count those that exist.
+	itemwise, countsKeys bool
+	// NeedsKey marks a write that never creates its key.
+	NeedsKey bool
 
 	// Timeout returns how long args may block; 0 is for ever.
 	Timeout func(args []string) (limit time.Duration, blocks bool)
 	// MinIdle returns how long a pending stream entry must have been idle.
 	MinIdle func(args []string) time.Duration
-	// Script returns the Lua source in args.
-	Script func(args []string) string
+	// Script returns the Lua source in args. RunsScript marks the commands that run some.
+	Script     func(args []string) string
+	RunsScript bool
 	// Needs is the set-up without which the reply cannot be judged false.
 	Needs string
 }
+
+// Family names the rule for the commands whose replies need one.
+type Family uint8
+
+// The families.
+const (
+	Plain     Family = iota // compared by Shape alone
+	Picks                   // random members of a collection
+	Scans                   // a page of a walk
+	Rankings                // in order of score, with ties in any order
+	Streams                 // generated ids and idle times
+	Lifetimes               // deadlines
+	Sorts
+	Catalogue // lists of the server's own commands
+	Families  // how many there are
+)
 
 // Scope is how far a command's effects reach.
 type Scope uint8
@@ -96,5 +121,18 @@ func (c *Command) Shape(args []string) *Shape {
 // Varies reports whether the reply to args may differ between two runs.
 func (c *Command) Varies(args []string) bool {
 	shape := c.Shape(args)
-	return shape != nil && shape != scores || c.Pick != nil || c.Scan != nil || c.Ranked || c.Lifetime != nil || c.GeneratedID(args) > 0
+	return shape != nil && shape != scores || c.Family >= Picks && c.Family <= Rankings || c.Family == Lifetimes || c.GeneratedID(args) > 0
+}
+
+// Subscribes reports whether the command starts or ends a subscription.
+func (c *Command) Subscribes() bool {
+	return c.Group == "pubsub" && strings.HasSuffix(c.Name, "SUBSCRIBE")
+}
+
+// MayWrite reports whether the command can change the keys that it names.
+func (c *Command) MayWrite() bool { return c.Writes || c.RunsScript }
+
+// ReadsKeyspace reports whether the reply can tell of keys that the command does not name.
+func (c *Command) ReadsKeyspace() bool {
+	return c.ReadOnly && (c.keySpecs == nil || c.Name == "SORT_RO") || c.Name == "INFO" || c.Name == "SORT" || c.RunsScript
 }

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rehearse/rehearse/harness/internal/observe"
+
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rehearse/rehearse/harness/internal/replay"
@@ -73,32 +75,32 @@ func (c *Console) Type(ctx context.Context, line string) string {
 	}
 	var printed string
 	switch seen.Outcome {
-	case replay.Replied:
+	case observe.Replied:
 		if len(seen.Replies) > 0 {
 			printed = strings.Join(transcript.PrintedLines(step.PrintStyle(), step.Command.PrintsRaw, seen.Replies), "\n")
 		}
-	case replay.Forever:
+	case observe.Forever:
 		printed = "(not run) this would block for ever: it has no timeout, and no other client wakes it"
-	case replay.Broken:
-		printed = "(stopped) " + seen.Why + "; the next command gets an empty server"
+	case observe.Broken:
+		printed = "(stopped) " + seen.Why.Reason + "; the next command gets an empty server"
 	default:
-		printed = "(not run) " + strings.TrimPrefix(seen.Why, "not sent: ")
+		printed = "(not run) " + strings.TrimPrefix(seen.Why.Reason, "not sent: ")
 	}
 	c.remember(step, seen, printed)
 	return printed
 }
 
-func (c *Console) remember(step transcript.Step, seen replay.Observation, printed string) {
+func (c *Console) remember(step transcript.Step, seen observe.Observation, printed string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch seen.Outcome {
-	case replay.Replied:
+	case observe.Replied:
 		if pause := int(time.Since(c.lastType).Seconds()); c.timed && pause > 0 {
 			fmt.Fprintf(&c.history, "# wait %d s\n", pause)
 		}
 		c.history.WriteString(strings.TrimSuffix(c.prompt+step.Text+"\n"+printed, "\n") + "\n")
 		c.lastType, c.timed = time.Now(), c.timed || c.live.Timed()
-	case replay.Broken:
+	case observe.Broken:
 		c.history.WriteString("# @fresh\n")
 	default:
 	}

@@ -13,7 +13,7 @@ import (
 
 func TestWhatIsTypedAtTheConsoleChecksAsATranscript(t *testing.T) {
 	s := page.Checker{Pool: servertest.Open(t, servertest.Binary(t, pagetest.Version))}
-	console, err := Open(t.Context(), s.Pool, s.ReplayOptions(""))
+	console, err := Open(t.Context(), s.Pool, s.ReplayOptions())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +45,7 @@ func TestWhatIsTypedAtTheConsoleChecksAsATranscript(t *testing.T) {
 
 func TestAKilledServerIsNamed(t *testing.T) {
 	s := page.Checker{Pool: servertest.Open(t, servertest.Binary(t, pagetest.Version))}
-	console, err := Open(t.Context(), s.Pool, s.ReplayOptions(""))
+	console, err := Open(t.Context(), s.Pool, s.ReplayOptions())
 	if err != nil {
 		t.Fatal(err)
 	}

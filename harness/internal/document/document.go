@@ -53,6 +53,20 @@ func FormatOf(name string) (format Format, known bool) {
 	return Text, false
 }
 
+// Comment spells text as a comment that a reader of the format does not see.
+func (f Format) Comment(text string) string {
+	switch f {
+	case Redis:
+		return "# " + text
+	case RST:
+		return ".. " + text
+	case AsciiDoc:
+		return "// " + text
+	default:
+		return "<!-- " + text + " -->"
+	}
+}
+
 // Document is a file cut into blocks.
 type Document struct {
 	Format Format

@@ -6,6 +6,10 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/rule"
+	"github.com/rehearse/rehearse/harness/internal/state"
+
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/result"
 )
@@ -16,17 +20,21 @@ type Weakness struct {
 	// Altered is a different reply that passes too; empty for a mere warning.
 	Altered string
 	Why     string
+	// Category is that of a warning.
+	Category result.Category
 }
 
-type audit struct {
+// auditor alters the replies that pass, to find those that would pass anyway.
+type auditor struct {
+	judge      *judge
 	weaknesses []Weakness
-	// timed are alterations that pass unless the page's clock rules them out.
+	// timed are alterations that pass unless the rest of the page's clock rules them out.
 	timed []timedAlteration
 }
 
 type timedAlteration struct {
 	Weakness
-	claims []timeClaim
+	spans []state.Span
 }
 
 // edgeMS is how close to a boundary a probe may come before latency decides it.
@@ -35,7 +43,9 @@ const edgeMS = 40
 // mostAltered bounds the values altered in one reply, since each costs a comparison of all.
 const mostAltered = 64
 
-func (j *judge) warn(why string) { j.weaknesses = append(j.weaknesses, Weakness{Step: j.at, Why: why}) }
+func (a *auditor) warn(step int, category result.Category, why string) {
+	a.weaknesses = append(a.weaknesses, Weakness{Step: step, Why: why, Category: category})
+}
 
 // Alterations returns the nearest wrong values for one value of a reply.
 func Alterations(v reply.Value) []reply.Value {
@@ -59,80 +69,118 @@ func Alterations(v reply.Value) []reply.Value {
 	return []reply.Value{{Kind: v.Kind, Text: "x" + v.Text}}
 }
 
-// alter changes each value of a true reading in turn, and notes the first change that passes.
-func (j *judge) alter(reading []reply.Value) {
-	j.warnOfEdges()
-	altered := reply.List(reply.Clone(reading)...)
-	var values []*reply.Value
-	for v := range altered.Walk() {
-		values = append(values, v)
+// holds is the judge's own, which first tries alterations of a true reading.
+func (a *auditor) holds(reading []reply.Value) bool {
+	j := a.judge
+	if _, ok := a.suppose(reading); ok {
+		a.alter(reading)
 	}
-	style := j.steps[j.at].PrintStyle()
+	if !j.holds(reading) {
+		return false
+	}
+	a.warnOfEdges()
+	return true
+}
+
+// suppose tries a reading without keeping it, and returns what it says of the clock.
+func (a *auditor) suppose(reading []reply.Value) (spans []state.Span, ok bool) {
+	j := a.judge
+	ok = j.trial.Suppose(func() bool {
+		holds := j.holds(reading)
+		for _, claim := range j.trial.Claims {
+			spans = append(spans, claim.Span)
+		}
+		return holds
+	})
+	return spans, ok
+}
+
+// alter changes each value of a true reading in turn, and notes the first change that passes.
+func (a *auditor) alter(reading []reply.Value) {
+	j := a.judge
+	altered := reply.List(reply.Clone(reading)...)
+	values := slices.Collect(altered.Walk())
+	survivor := func(why string) Weakness {
+		return Weakness{Step: j.at, Altered: reply.Format(j.step.PrintStyle(), altered.Items...), Why: why}
+	}
 	for i := 1; i < len(values); i += 1 + len(values)/mostAltered {
 		v := values[i]
 		original := *v
 		if v.Kind == reply.Placeholder || v.Kind == reply.Elision {
 			if v.Text == "" {
-				j.weaknesses = append(j.weaknesses, Weakness{j.at, reply.Format(style, altered.Items...), "any value passes where the page shows dots or a placeholder"})
+				a.weaknesses = append(a.weaknesses, survivor("any value passes where the page shows dots or a placeholder"))
 				return
 			}
 			continue
 		}
 		for _, wrong := range Alterations(original) {
 			*v, v.Position = wrong, original.Position
-			if !j.try(altered.Items) {
-				continue
-			}
-			survivor := Weakness{j.at, reply.Format(style, altered.Items...), "this value differs from run to run, so only its form is checked"}
-			if len(j.trialClaims) == 0 || j.calls[0].command.Lifetime == nil && j.calls[0].inner == nil {
-				j.weaknesses = append(j.weaknesses, survivor)
+			switch spans, passes := a.suppose(altered.Items); {
+			case !passes:
+			case spans == nil:
+				a.weaknesses = append(a.weaknesses, survivor("this value differs from run to run, so only its form is checked"))
 				return
+			case j.run.Strict:
+				a.timed = append(a.timed, timedAlteration{survivor("the time that the commands themselves take could explain it"), spans})
+			default:
+				a.timed = append(a.timed, timedAlteration{survivor("a typing delay could explain it; under @clock strict the lifetime is exact"), spans})
 			}
-			if survivor.Why = "a typing delay could explain it; under @clock strict the lifetime is exact"; j.strict {
-				survivor.Why = "the time that the commands themselves take could explain it"
-			}
-			j.timed = append(j.timed, timedAlteration{survivor, slices.Clone(j.trialClaims)})
 		}
 		*v = original
 	}
 }
 
-// warnOfEdges runs after a true reading, whose claims are still on trial.
-func (j *judge) warnOfEdges() {
-	for _, claim := range j.trialClaims {
-		stated, longest := j.clock.Between(claim.From, claim.To)
-		if left := claim.lifeMS - stated; (stated > 0 || longest == 0) && claim.rounding.of(left) != claim.rounding.of(left-edgeMS) && (j.strict || claim.rounding.unit > 1) {
-			j.warn(fmt.Sprintf("%v is left here, on the edge between two replies; the machine's speed decides which", ms(left)))
+// warnOfEdges runs after a true reading.
+func (a *auditor) warnOfEdges() {
+	j := a.judge
+	for _, claim := range j.trial.Claims {
+		stated, longest := j.model.Clock.Between(claim.From, claim.To)
+		left, r := claim.Deadline.Least-stated, claim.Rounding
+		if (stated > 0 || longest == 0) && r.Of(left) != r.Of(left-edgeMS) && (j.run.Strict || r.Unit > 1) {
+			a.warn(j.at, result.SlowMachine, fmt.Sprintf("%v is left here, on the edge between two replies; the machine's speed decides which", rule.Millis(left)))
 			return
 		}
 	}
+	if len(j.calls) == 0 || !j.step.Command.ReadOnly || j.step.Command.Lifetime != nil {
+		return
+	}
+	c := &j.calls[0]
+	var met []*state.Deadline
+	for _, lapse := range c.Lapsed {
+		met = append(met, lapse.Deadline)
+	}
+	for _, target := range c.Command.Targets(c.Args) {
+		met = append(met, j.model.DeadlineOf(c.DB, target), j.model.DeadlineOf(c.DB, command.Target{Key: target.Key}))
+	}
+	if slices.ContainsFunc(met, func(d *state.Deadline) bool {
+		if d == nil || !d.Known() {
+			return false
+		}
+		stated, _ := j.model.Clock.Between(d.SetAt, j.at)
+		return stated > 0 && max(d.Least-stated, stated-d.Least) < edgeMS
+	}) {
+		a.warn(j.at, result.SlowMachine, fmt.Sprintf("this probe is within %d ms of the deadline, so the machine's speed decides its reply", edgeMS))
+	}
 }
 
-// settleAlterations finds which altered lifetimes the rest of the page's clock
-// allows, and names the dates that will pass.
-func (j *judge) settleAlterations() {
-	const reach = 100 // claims on each side; farther ones hardly bind
+// conclude finds which altered lifetimes the rest of the page's clock allows,
+// and names the dates that will pass.
+func (a *auditor) conclude() []Weakness {
+	j := a.judge
 	survived := map[int]bool{}
-	for _, alteration := range j.timed {
-		step := alteration.Step
-		from, _ := slices.BinarySearchFunc(j.claims, step, func(c timeClaim, step int) int { return c.To - step })
-		to := from
-		for to < len(j.claims) && j.claims[to].To == step {
-			to++
-		}
-		nearby := slices.Concat(j.claims[max(0, from-reach):from], alteration.claims, j.claims[to:min(to+reach, len(j.claims))])
-		if !survived[step] && len(j.clock.Fit(spansOf(nearby))) == 0 {
-			survived[step], j.weaknesses = true, append(j.weaknesses, alteration.Weakness)
+	for _, alteration := range a.timed {
+		if step := alteration.Step; !survived[step] && j.model.Clock.AllowsInstead(step, alteration.spans) {
+			survived[step], a.weaknesses = true, append(a.weaknesses, alteration.Weakness)
 		}
 	}
-	for j.at = range j.steps {
-		step := &j.steps[j.at]
+	for at := range j.run.Steps {
+		step := &j.run.Steps[at]
 		for _, effect := range step.Command.AppendEffects(nil, step.Args, nil) {
-			if effect.Absolute && effect.MS > j.nowMS {
-				j.warn(fmt.Sprintf("this date passes on %s, and the page changes its meaning then", time.UnixMilli(effect.MS).UTC().Format(time.DateOnly)))
+			if effect.Absolute && effect.MS > j.Now.UnixMilli() {
+				a.warn(at, result.Chance, fmt.Sprintf("this date passes on %s, and the page changes its meaning then", time.UnixMilli(effect.MS).UTC().Format(time.DateOnly)))
 				break
 			}
 		}
 	}
-	j.weaknesses = slices.DeleteFunc(j.weaknesses, func(w Weakness) bool { return w.Altered != "" && j.checks[w.Step].Status != result.Pass })
+	return slices.DeleteFunc(a.weaknesses, func(w Weakness) bool { return w.Altered != "" && j.Checks[w.Step].Status != result.Pass })
 }

@@ -1,27 +1,39 @@
 package match
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
-	"github.com/rehearse/rehearse/harness/internal/lifetime"
+	"github.com/rehearse/rehearse/harness/internal/compare"
 	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/rule"
+	"github.com/rehearse/rehearse/harness/internal/state"
+	"github.com/rehearse/rehearse/harness/internal/transcript"
 )
 
-// history is what the page's commands say of it, gathered at the first failure.
-type history struct {
-	// firstWrite is the first step that may create each key.
-	firstWrite map[string]int
-	// lookalikes holds each written key under a spelling without case or invisible characters.
-	lookalikes map[string]string
+// hint is the likely cause of a failure.
+type hint struct {
+	text string
+	// blamesPage is true if that cause is a command or its set-up, and not the reply.
+	blamesPage bool
+}
+
+func blame(format string, args ...any) hint { return hint{fmt.Sprintf(format, args...), true} }
+
+// hinter guesses at causes. What it needs of the whole page is gathered at the first failure.
+type hinter struct {
+	judge *judge
+	page  *Vocabulary
 	// pastDates holds, by key, the first step that gives it a deadline already gone by.
-	pastDates         map[string]pastDate
-	firstSetup        int
-	loadsChancyScript bool
+	pastDates map[string]pastDate
+	// meant remembers the nearest name to each typo, which is slow to find.
+	meant map[string]string
 }
 
 type pastDate struct {
@@ -29,178 +41,220 @@ type pastDate struct {
 	ms   int64
 }
 
-func (j *judge) pastOf() *history {
-	h := &j.history
-	if h.firstWrite != nil {
-		return h
+// find returns the likely cause of the current step's failure, where one can be known.
+func (h *hinter) find(problem *reply.Value) hint {
+	if h.page == nil {
+		h.page = NewVocabulary(h.judge.run)
 	}
-	h.firstWrite, h.lookalikes, h.pastDates, h.firstSetup = map[string]int{}, map[string]string{}, map[string]pastDate{}, len(j.steps)
-	for i, step := range slices.Backward(j.steps) {
-		c := step.Command
-		if c.Script != nil && isChancy(c.Script(step.Args)) {
-			h.loadsChancyScript = true
-		}
-		if (c.Name == "CONFIG SET" || c.Name == "ACL SETUSER") && len(j.seen[i].Replies) > 0 {
-			h.firstSetup = i
-		}
-		if !c.Writes && c.Group != "scripting" || c.IfMissing == "0" {
-			continue
-		}
-		for _, key := range c.Keys(step.Args) {
-			h.firstWrite[key], h.lookalikes[plainSpelling(key)] = i, key
+	for _, guess := range []func(*reply.Value) hint{h.invisible, h.remark, h.pastDate, h.oldWording, h.moreTime, h.missingKey, h.form, h.unknownData} {
+		if found := guess(problem); found.text != "" {
+			return found
 		}
 	}
-	for i, step := range slices.Backward(j.steps) {
-		for _, effect := range step.Command.AppendEffects(nil, step.Args, nil) {
-			if effect.Absolute && effect.MS < j.nowMS && effect.MS > firstRedisMS {
-				h.pastDates[effect.Key] = pastDate{i, effect.MS}
-			}
-		}
+	return hint{}
+}
+
+// nearest returns the command that the current step most likely misspells, or "".
+func (h *hinter) nearest() string {
+	args := h.judge.step.Args
+	typo := args[0]
+	if command.IsName(typo) && len(args) > 1 {
+		typo += " " + args[1]
 	}
-	return h
-}
-
-func (h *history) wroteBefore(step int) func(key string) bool {
-	return func(key string) bool {
-		first, ok := h.firstWrite[key]
-		return ok && first < step
-	}
-}
-
-// setsUpServer reports whether the page has configured the server itself.
-func (j *judge) setsUpServer() bool { return j.pastOf().firstSetup < j.at }
-
-func isInvisible(r rune) bool {
-	return unicode.Is(unicode.Cf, r) || r > unicode.MaxASCII && unicode.IsSpace(r)
-}
-
-func plainSpelling(text string) string {
-	return strings.ToLower(strings.Map(func(r rune) rune {
-		if isInvisible(r) {
-			return -1
+	near, known := h.meant[typo]
+	if !known {
+		if h.meant == nil {
+			h.meant = map[string]string{}
 		}
-		return r
-	}, text))
-}
-
-// hint returns the likely cause of a failure, where one can be known.
-func (j *judge) hint(problem *reply.Value) string {
-	for _, guess := range []func(*reply.Value) string{j.hintInvisible, j.hintRemark, j.hintPastDate, j.hintOldWording, j.hintMissingKey, j.hintForm} {
-		if hint := guess(problem); hint != "" {
-			return hint
-		}
+		near = command.Nearest(args)
+		h.meant[typo] = near
 	}
-	return ""
+	return near
 }
 
-func (j *judge) hintInvisible(*reply.Value) string {
-	step := &j.steps[j.at]
+func (h *hinter) invisible(*reply.Value) hint {
+	j := h.judge
 	where := []struct{ name, text string }{
-		{"the command", strings.Join(step.Args, " ")},
-		{"the documented reply", reply.Format(reply.Raw, step.Want...)},
-		{"the actual reply", reply.Format(reply.Raw, j.seen[j.at].Replies...)},
+		{"the command", strings.Join(j.step.Args, " ")},
+		{"the documented reply", reply.Format(reply.Raw, j.step.Want...)},
+		{"the actual reply", reply.Format(reply.Raw, j.seen.Replies...)},
 	}
 	for i, place := range where {
 		at := strings.IndexFunc(place.text, isInvisible)
 		if at < 0 {
 			continue
 		}
-		if r := []rune(place.text[at:min(at+4, len(place.text))])[0]; i == 0 || strings.ContainsRune(where[1].text, r) != strings.ContainsRune(where[2].text, r) {
-			return fmt.Sprintf("%s holds an invisible character, %U", place.name, r)
+		if r, _ := utf8.DecodeRuneInString(place.text[at:]); i == 0 || strings.ContainsRune(where[1].text, r) != strings.ContainsRune(where[2].text, r) {
+			return hint{fmt.Sprintf("%s holds an invisible character, %U", place.name, r), i != 1}
 		}
 	}
-	return ""
+	return hint{}
 }
 
-// hintRemark names a word that could be a value or a remark, and was taken for a value.
-func (j *judge) hintRemark(*reply.Value) string {
-	step := &j.steps[j.at]
+// remark names a word that could be a value or a remark, and was taken for a value.
+func (h *hinter) remark(*reply.Value) hint {
+	step := h.judge.step
 	for _, arg := range step.Args[min(len(step.Args), max(step.Command.Arity, -step.Command.Arity)):] {
 		if len(arg) > 1 && arg[0] == '#' && unicode.IsLetter(rune(arg[1])) && strings.Contains(step.Text, " "+arg) {
-			return fmt.Sprintf("%s was sent as a value; if it starts a remark, put a space after the #", arg)
+			return blame("%s was sent as a value; if it starts a remark, put a space after the #", arg)
 		}
 	}
-	return ""
+	return hint{}
 }
 
-func (j *judge) hintPastDate(*reply.Value) string {
-	for _, key := range j.keysOfStep() {
-		if date, ok := j.pastOf().pastDates[key]; ok && date.step <= j.at {
-			return fmt.Sprintf("the date on line %d, %s, is now in the past, so what it is set on expires at once",
-				j.steps[date.step].Line, time.UnixMilli(date.ms).UTC().Format(time.DateOnly))
+func (h *hinter) pastDate(*reply.Value) hint {
+	j := h.judge
+	if h.pastDates == nil {
+		h.pastDates = map[string]pastDate{}
+		for i, step := range slices.Backward(j.run.Steps) {
+			for _, effect := range step.Command.AppendEffects(nil, step.Args, nil) {
+				if effect.Absolute && effect.MS < j.trial.NowMS && effect.MS > compare.FirstRedisMS {
+					h.pastDates[effect.Key] = pastDate{i, effect.MS}
+				}
+			}
 		}
 	}
-	return ""
+	for _, key := range j.model.Keys(j.at) {
+		if date, ok := h.pastDates[key.Name]; ok && date.step <= j.at {
+			return blame("the date on line %d, %s, is now in the past, so what it is set on expires at once",
+				j.run.Steps[date.step].Line, time.UnixMilli(date.ms).UTC().Format(time.DateOnly))
+		}
+	}
+	return hint{}
 }
 
-func (j *judge) hintOldWording(problem *reply.Value) string {
-	const hint = "this looks like an older server's wording"
-	want := j.steps[j.at].Want
-	if len(want) != 1 {
-		return ""
+func (h *hinter) oldWording(problem *reply.Value) hint {
+	found, step := hint{text: "this looks like an older server's wording"}, h.judge.step
+	if len(step.Want) != 1 {
+		return hint{}
 	}
-	if want[0].Text == "ziplist" || want[0].Text == "linkedlist" || want[0].Text == "zipmap" {
-		return hint
+	if slices.Contains([]string{"ziplist", "linkedlist", "zipmap"}, step.Want[0].Text) {
+		return found
 	}
-	if problem == nil || want[0].Kind != reply.Error && !j.showsBareError() {
-		return ""
+	if problem == nil || !showsError(step) {
+		return hint{}
 	}
 	words := func(text string) []string {
 		return strings.FieldsFunc(strings.ToLower(strings.TrimPrefix(text, "ERR ")), func(r rune) bool { return !unicode.IsLetter(r) })
 	}
-	shown, actual := words(want[0].Text), words(problem.Text)
+	shown, actual := words(step.Want[0].Text), words(problem.Text)
 	shared := len(slices.DeleteFunc(slices.Clone(shown), func(word string) bool { return !slices.Contains(actual, word) }))
 	if shared >= 2 && 3*shared >= 2*min(len(shown), len(actual)) {
-		return hint
+		return found
 	}
-	return ""
+	return hint{}
 }
 
-func (j *judge) hintMissingKey(problem *reply.Value) string {
-	step := &j.steps[j.at]
-	if len(j.calls) != 1 || len(step.Want) == 0 || step.Command == command.Unknown {
-		return ""
+// moreTime suggests the pause that would make the reply true.
+func (h *hinter) moreTime(problem *reply.Value) hint {
+	j := h.judge
+	if c := j.trial.Conflict; c != nil && c.TooLong && c.Against < 0 && !j.run.Strict {
+		seconds := (c.Least-j.model.Clock.Passed(c.From, c.To))/1000 + 1
+		return hint{fmt.Sprintf("if more time passes here, say so in a comment: # wait %d seconds", seconds), j.Casual}
+	}
+	if len(j.calls) != 1 || len(j.step.Want) == 0 || problem != nil {
+		return hint{}
 	}
 	c := &j.calls[0]
-	for _, sighting := range lifetime.Sightings(c.command, c.args, step.Want[0]) {
-		if _, d := j.ledger.Ending(c.db, sighting.Target); sighting.Gone && d != nil && !d.Absolute && !d.Blurred && problem == nil {
-			return fmt.Sprintf("line %d gave it %v to live; if that passes here, say so in a comment: # wait %d seconds", j.steps[d.SetAt].Line, ms(d.MS), (d.MS+999)/1000)
+	for _, sighting := range c.Command.Sightings(c.Args, &j.step.Want[0]) {
+		d := cmp.Or(j.model.DeadlineOf(c.DB, sighting.Target), j.model.DeadlineOf(c.DB, command.Target{Key: sighting.Target.Key}))
+		if sighting.Gone && d != nil && d.Known() && d.SetAt < j.at {
+			return blame("line %d gave it %v to live; if that passes here, say so in a comment: # wait %d seconds", j.run.Steps[d.SetAt].Line, rule.Millis(d.Least), (d.Most+999)/1000)
 		}
 	}
-	got := *c.got
-	empty := got.Kind == reply.Nil || got.Text == "0" || got.Text == "-2" || got.Text == "none" || got.IsAggregate() && len(got.Items) == 0 ||
-		len(got.Items) > 0 && got.Items[0].Kind == reply.Nil || problem != nil && (strings.Contains(problem.Text, "no such key") || strings.Contains(problem.Text, "NOGROUP"))
-	if shown := step.Want[0]; shown.Kind == reply.Nil || shown.IsAggregate() && len(shown.Items) == 0 { // the page knows that it is missing
-		return ""
-	}
-	for _, key := range step.Command.Keys(step.Args) {
-		if !empty || j.pastOf().wroteBefore(j.at)(key) {
-			continue
-		}
-		if near, ok := j.pastOf().lookalikes[plainSpelling(key)]; ok && near != key && strings.ContainsFunc(near, isInvisible) {
-			return fmt.Sprintf("the key that the page creates holds an invisible character: %+q", near)
-		} else if ok && near != key {
-			return fmt.Sprintf("the page never creates %q, only %q", key, near)
-		}
-		if _, later := j.pastOf().firstWrite[key]; later && !step.Command.Writes || later && step.Command.IfMissing == "0" {
-			return fmt.Sprintf("the page has not created %q yet", key)
-		}
-		return fmt.Sprintf("the page never creates %q; add the commands that do, or hide them in @setup", key)
-	}
-	return ""
+	return hint{}
 }
 
-func (j *judge) hintForm(*reply.Value) string {
-	step, replies := &j.steps[j.at], j.seen[j.at].Replies
+// missingKey names a key of which the page shows more than it has created.
+func (h *hinter) missingKey(problem *reply.Value) hint {
+	j := h.judge
+	step := j.step
+	if len(j.calls) != 1 || len(step.Want) == 0 || step.Command == command.Unknown || step.Command.IsNothing(&step.Want[0]) && step.Command.Creates(step.Args) == nil {
+		return hint{}
+	}
+	for _, key := range j.model.Keys(j.at) {
+		if _, written := j.model.LastWrite(key); written {
+			continue
+		}
+		creates := slices.Contains(step.Command.Creates(step.Args), key.Name)
+		switch near, isNear := h.page.NearMiss(key); {
+		case creates && j.Casual && problem == nil && tellsOfOlderData(step, j.calls[0].Got):
+			return blame("this is true only if %q exists before the page creates it; if so, add the commands that do, or hide them in @setup", key.Name)
+		case creates || step.Command.Name == "EXEC":
+		case isNear && strings.ContainsFunc(near.Name, isInvisible):
+			return blame("the key that the page creates holds an invisible character: %+q", near.Name)
+		case isNear && near.Name == key.Name:
+			return blame("the page creates %q in database %d, and this is database %d", key.Name, near.DB, key.DB)
+		case isNear:
+			return blame("the page never creates %q, only %q", key.Name, near.Name)
+		case h.page.Creates(key):
+			return blame("the page has not created %q yet", key.Name)
+		default:
+			return blame("the page never creates %q; add the commands that do, or hide them in @setup", key.Name)
+		}
+	}
+	return hint{}
+}
+
+// tellsOfOlderData reports whether a write that creates its key shows a reply that
+// it would give on one that exists. Too low a count of new members is more likely a slip.
+func tellsOfOlderData(step *transcript.Step, got *reply.Value) bool {
+	want := &step.Want[0]
+	shown, isNumber := want.AsInt()
+	actual, _ := got.AsInt()
+	if got.Kind == reply.Status {
+		return want.Kind == reply.Nil || want.Kind == reply.Error
+	}
+	return want.Text != got.Text && !step.Command.Varies(step.Args) && (!isNumber || step.Command.Repeats == 0 || shown <= 0 || shown > actual)
+}
+
+func (h *hinter) form(*reply.Value) hint {
+	j := h.judge
+	step, replies := j.step, j.seen.Replies
 	hasRESP3 := func(values []reply.Value) bool {
 		return slices.ContainsFunc([]reply.Kind{reply.Map, reply.Set, reply.Double, reply.Bool}, func(kind reply.Kind) bool { return reply.Contains(values, kind) })
 	}
 	switch {
 	case len(step.Want) != 1 || len(replies) != 1 || replies[0].Kind == reply.Error:
 	case hasRESP3(step.Want) && !hasRESP3(replies):
-		return "that is how RESP3 prints; the page needs HELLO 3, or redis-cli -3, above it"
-	case len(replies[0].Items) > 1 && step.Want[0].IsAggregate() && !j.varies() && j.unordered(&step.Want[0], &replies[0], 1, &command.Shape{}):
-		return "the items are right, but " + step.Command.Name + " returns them in a defined order"
+		return blame("that is how RESP3 prints; the page needs HELLO 3, or redis-cli -3, above it")
+	case len(replies[0].Items) > 1 && step.Want[0].IsAggregate() && !varies(j.calls[0]) && new(compare.Comparer).Unordered(&step.Want[0], &replies[0], 1, &command.Shape{}):
+		return hint{text: "the items are right, but " + step.Command.Name + " returns them in a defined order"}
 	}
-	return ""
+	return hint{}
+}
+
+// unknownData names a value that no command on the page holds, in a reply that
+// is longer than the real one or reads what another section wrote.
+func (h *hinter) unknownData(problem *reply.Value) hint {
+	j := h.judge
+	step := j.step
+	if !j.Casual || problem != nil || len(j.calls) != 1 || step.Command.Scope != command.KeysOnly && !step.Command.ReadsKeyspace() || step.Command.RunsScript {
+		return hint{}
+	}
+	got, want := j.calls[0].Got, reply.List(step.Want...)
+	shown, isCount := step.Want[0].AsInt()
+	if actual, _ := got.AsInt(); step.Command.ReadsKeyspace() && (isCount && shown > actual || step.Command.PrintsRaw && strings.Contains(step.Want[0].Text, "keys=")) {
+		return blame("the page counts keys that it does not create")
+	}
+	fromElsewhere := slices.ContainsFunc(j.model.Keys(j.at), func(key state.Key) bool {
+		at, written := j.model.LastWrite(key)
+		return written && j.run.Steps[at].Section != step.Section
+	})
+	if !fromElsewhere && size(&want) <= size(got)+1 {
+		return hint{}
+	}
+	for v := range want.Walk() {
+		if v.Kind == reply.Bulk && !h.page.Holds(v.Text) && !strings.Contains(j.check.Got, reply.Quote(v.Text)) {
+			return blame("no command on the page holds %.40s; if it is meant, add the one that does, or hide it in @setup", reply.Quote(v.Text))
+		}
+	}
+	return hint{}
+}
+
+func size(v *reply.Value) (values int) {
+	for range v.Walk() {
+		values++
+	}
+	return values
 }

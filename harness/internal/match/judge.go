@@ -8,198 +8,185 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rehearse/rehearse/harness/internal/lifetime"
-	"github.com/rehearse/rehearse/harness/internal/replay"
+	"github.com/rehearse/rehearse/harness/internal/observe"
 	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/rule"
+	"github.com/rehearse/rehearse/harness/internal/state"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
 // Options are the circumstances of a replay.
 type Options struct {
-	File        string
-	Server      result.Server
-	Now         time.Time
-	TypingDelay time.Duration
-	// Audit also looks for what the page does not really prove.
-	Audit bool
+	state.Options
+	File string
+	Now  time.Time
+	// Casual pages were not written for rehearse, and may leave things unsaid.
+	Casual bool
+	// Assumed holds the steps that a premise explains, if they turn out false.
+	Assumed map[int]Assumption
+	// Mend also works out the true replies. Audit also looks for what the page does not really prove.
+	Mend, Audit bool
+}
+
+// Assumption is a premise that no set-up can stage.
+type Assumption struct {
+	result.Excuse
+	Hint string
+	// Keys are those that it leaves in doubt.
+	Keys []state.Key
 }
 
 // Judgement is the verdict on one page.
 type Judgement struct {
 	// Checks has one entry for each step.
 	Checks []result.Check
-	// Fixes holds, by step, what a failing reply should be.
-	Fixes map[int]Fix
 	// Broken is true if the server or a connection failed.
 	Broken bool
+	// Conflicts are the failures that an earlier reply's claim about time causes.
+	Conflicts []state.Conflict
+	// Fixes holds, by step and under Options.Mend, the true reply where that is not just the real one.
+	Fixes map[int]Fix
 	// Weaknesses are found only under Options.Audit.
 	Weaknesses []Weakness
 }
 
-// Fix is a true reply for a step, or the reason why none may be recorded.
-type Fix struct {
-	Replies []reply.Value
-	Refusal string
-}
-
 // Judge holds a page against what its replay observed.
-func Judge(page *transcript.Page, seen []replay.Observation, options Options) Judgement {
-	j := judge{
-		Options: options, steps: page.Steps, seen: seen, strict: page.Strict, nowMS: options.Now.UnixMilli(),
-		clock: lifetime.NewClock(len(seen)), checks: make([]result.Check, len(seen)), movedMS: make([]int64, len(seen)),
-		fixes: map[int]Fix{}, readings: map[int][]reply.Value{}, walks: map[string]walk{}, meant: map[string]string{},
-	}
-	for j.at = range j.steps {
-		j.advance()
+func Judge(run *observe.Run, options Options) Judgement {
+	j := judge{Options: options, Judgement: Judgement{Checks: make([]result.Check, len(run.Steps)), Fixes: map[int]Fix{}}}
+	j.run, j.model = run, state.New(run, options.Options)
+	j.hints.judge, j.audit.judge = &j, &j
+	for at := range run.Steps {
+		j.begin(at)
 		j.judgeStep()
 	}
-	j.settleClock()
 	if options.Audit {
-		j.settleAlterations()
+		j.Weaknesses = j.audit.conclude()
 	}
-	return Judgement{Checks: j.checks, Fixes: j.fixes, Broken: j.brokenAt > 0, Weaknesses: j.weaknesses}
+	return j.Judgement
 }
 
 type judge struct {
 	Options
-	comparer
-	steps  []transcript.Step
-	seen   []replay.Observation
-	strict bool
-	checks []result.Check
-	fixes  map[int]Fix
+	Judgement
+	run   *observe.Run
+	model *state.Model
+	current
 
-	at       int // the step being judged
-	freshAt  int // the first step on this server
-	brokenAt int // a line
-	calls    []call
-	printed  []byte
-
-	clock   lifetime.Clock
-	ledger  lifetime.Ledger
-	movedMS []int64
-	claims  []timeClaim
-	// readings are the documented values that claims point into.
-	readings map[int][]reply.Value
-	walks    map[string]walk
-
-	// What a comparison would add, if it succeeds.
-	trialClaims []timeClaim
-	trialWalks  []namedWalk
-	trialShown  []shownDeadline
-
+	// These start anew with each server.
+	rules  *rule.Set
+	trial  rule.Trial
 	causes causes
-	// meant remembers the nearest name to each typo, which is slow to find.
-	meant   map[string]string
-	history history
-	audit
+	mender mender
+
+	hints hinter
+	audit auditor
+	// brokenAt is the line at which the replay broke off.
+	brokenAt int
+	printed  []byte
 }
 
-func (j *judge) advance() {
-	step, seen := &j.steps[j.at], &j.seen[j.at]
-	stated, slack := replay.Gap(step, j.strict, j.TypingDelay)
-	if seen.Needs != "" {
-		stated = 0
+// current is the step being judged.
+type current struct {
+	at    int
+	step  *transcript.Step
+	seen  *observe.Observation
+	check *result.Check
+	calls []state.Call
+}
+
+// firstError returns the first error in the step's real replies, or nil.
+func (c *current) firstError() *reply.Value {
+	for i := range c.calls {
+		for v := range c.calls[i].Got.Walk() {
+			if v.Kind == reply.Error {
+				return v
+			}
+		}
 	}
-	if j.movedMS[j.at] = seen.Moved.Milliseconds(); j.at > 0 {
-		timedOut := j.seen[j.at-1].TimedOut
-		stated += timedOut
-		j.movedMS[j.at] += j.movedMS[j.at-1] + timedOut.Milliseconds()
+	return nil
+}
+
+func (j *judge) begin(at int) {
+	step, seen := &j.run.Steps[at], &j.run.Seen[at]
+	if at == 0 || seen.Fresh {
+		j.rules, j.causes, j.mender = rule.NewSet(j.run, at), causes{judge: j}, mender{judge: j}
+		j.trial = rule.Trial{State: j.model, Run: j.run, NowMS: j.Now.UnixMilli()}
+	} else if step.Group != j.step.Group { // blocks are often pasted from different sessions
+		maps.DeleteFunc(j.trial.Names(), func(name, _ string) bool { return !strings.HasPrefix(name, "<@") })
 	}
-	j.clock.Advance(stated.Milliseconds(), slack.Milliseconds())
-	if j.at > 0 && step.Group != j.steps[j.at-1].Group { // blocks are often pasted from different sessions
-		maps.DeleteFunc(j.bound, func(name, _ string) bool { return !strings.HasPrefix(name, "<@") })
-	}
-	if seen.Fresh {
-		j.freshAt, j.ledger, j.causes, j.bound = j.at, lifetime.Ledger{}, causes{}, nil
-		clear(j.walks)
-	}
+	j.trial.Begin()
+	j.trial.Conflict, j.trial.Claims = nil, j.trial.Claims[:0]
+	j.current = current{at: at, step: step, seen: seen, check: &j.Checks[at], calls: j.model.Apply(at)}
+	*j.check = result.Check{File: j.File, Line: step.Line, Title: step.Text, Want: step.Documented(), Claim: step.Claim, Steered: seen.Steered}
 }
 
 func (j *judge) judgeStep() {
-	step, seen, check := &j.steps[j.at], &j.seen[j.at], &j.checks[j.at]
-	*check = result.Check{File: j.File, Line: step.Line, Title: step.Text, Want: step.Documented(), Claim: step.Claim, Steered: seen.Steered}
-	if seen.Outcome != replay.Replied {
-		j.explainSilence(check)
+	step, check := j.step, j.check
+	if j.seen.Outcome != observe.Replied {
+		j.explainSilence()
 		return
 	}
-	if j.printed = reply.AppendFormat(slices.Grow(j.printed[:0], len(check.Want)), step.PrintStyle(), seen.Replies); string(j.printed) == check.Want {
+	if j.printed = reply.AppendFormat(slices.Grow(j.printed[:0], len(check.Want)), step.PrintStyle(), j.seen.Replies); string(j.printed) == check.Want {
 		check.Got = check.Want // share it
 	} else {
 		check.Got = string(j.printed)
 	}
-	j.collectCalls()
 	switch {
 	case step.Filtered.Reason != "":
 		check.Excuse(step.Filtered)
 	case step.Want != nil && (step.Action == transcript.Local || step.Action == transcript.Quit):
-		check.Status, check.Reason = result.Unverified, "redis-cli answers this itself; no server does"
+		check.Excuse(result.Excuse{Category: result.Shell, Reason: "redis-cli answers this itself; no server does"})
 	case step.Want == nil && (step.Invalid || j.firstError() != nil):
-		j.explainMismatch(check)
+		j.explainMismatch("")
 	case step.Want == nil:
 		check.Status = result.Ran
-	case j.holds():
-		check.Status = result.Pass
-	case step.Certainty != transcript.Sure && j.firstError() == nil && j.settleDoubtfulReply(check):
 	default:
-		j.explainMismatch(check)
+		j.compare()
 	}
-	j.followCauses(check)
+	j.causes.follow()
+	if j.Mend && check.Status == result.Ran && step.Want == nil {
+		j.mender.fillIn()
+	}
 }
 
-// holds tries each reading of the documented reply, and keeps what the first
+// compare tries each reading of the documented reply, and keeps what the first
 // true one says of names, walks and the clock.
-func (j *judge) holds() bool {
-	step := &j.steps[j.at]
-	clear(j.corrections)
-	reading, ok := step.Want, step.Unreadable == "" && j.try(step.Want)
-	if !ok {
-		why := j.why
-		for _, reading = range reply.OtherReadings(step.PrintStyle(), step.Lines(), j.shapesForReading()) {
-			if ok = j.try(reading); ok {
-				break
-			}
-		}
-		if !ok {
-			j.why = why
-			return false
-		}
-	}
+func (j *judge) compare() {
+	step := j.step
+	holds := j.holds
 	if j.Audit {
-		j.alter(reading)
-		j.try(reading)
+		holds = j.audit.holds
 	}
-	j.accept()
-	for _, w := range j.trialWalks {
-		j.walks[w.name] = w.walk
+	if step.Unreadable == "" && holds(step.Want) {
+		j.check.Status = result.Pass
+		return
 	}
-	for _, shown := range j.trialShown {
-		shown.deadline.Shown, shown.deadline.ShownMS = true, shown.ms
+	why, conflict := j.trial.Why(), j.trial.Conflict
+	if slices.ContainsFunc(reply.OtherReadings(step.PrintStyle(), step.Lines(), rule.Nesting(j.calls)), holds) {
+		j.check.Status = result.Pass
+		return
 	}
-	if len(j.trialClaims) > 0 {
-		j.claims, j.readings[j.at] = append(j.claims, j.trialClaims...), reading
+	j.model.BelieveAll(j.calls, step.Want) // as the replay has
+	j.trial.Conflict = conflict
+	if step.Certainty == transcript.Sure || j.firstError() != nil || !j.settleDoubtfulReply() {
+		j.explainMismatch(why)
 	}
-	return true
 }
 
-// shapesForReading returns the replies whose nesting a page without its own may borrow.
-func (j *judge) shapesForReading() []reply.Value {
-	if len(j.calls) != 1 || j.calls[0].command.Scan == nil || len(j.calls[0].got.Items) != 2 {
-		return j.seen[j.at].Replies
-	}
-	c := j.calls[0]
-	return []reply.Value{reply.List(c.got.Items[0], c.Whole)}
+func (j *judge) holds(want []reply.Value) bool {
+	return j.trial.Attempt(func() bool { return j.rules.Holds(&j.trial, want, j.shownCalls(want)) })
 }
 
-func (j *judge) try(want []reply.Value) bool {
-	j.why, j.trial, j.trialClaims, j.trialWalks, j.trialShown = "", j.trial[:0], j.trialClaims[:0], j.trialWalks[:0], j.trialShown[:0]
-	calls := j.shownCalls(want)
-	if len(want) == 1 && len(calls) == 1 {
-		return j.fitsCall(&want[0], &calls[0])
+// shownCalls leaves out what a page may omit without claiming anything: messages
+// that came after the command's own reply, and invalidations.
+func (c *current) shownCalls(want []reply.Value) []state.Call {
+	calls := c.calls
+	if own := len(calls) - c.seen.Late; len(want) == own {
+		calls = calls[:own]
 	}
-	if j.isMonitoring() {
-		return fitsMonitor(want, j.seen[j.at].Replies)
+	for len(calls) > len(want) && c.step.Action == transcript.Send && reply.IsInvalidation(*calls[0].Got) && !reply.Contains(want, reply.Push) {
+		calls = calls[1:]
 	}
-	return j.sequence(want, len(calls), 1, func(item *reply.Value, at int) bool { return j.fitsCall(item, &calls[at]) })
+	return calls
 }

@@ -12,9 +12,9 @@ import (
 
 // settleDoubtfulReply decides on text that may be a reply or a remark, and that
 // is not the true reply. It is false if the text is a reply, and so a false one.
-func (j *judge) settleDoubtfulReply(check *result.Check) bool {
-	step, replies := &j.steps[j.at], j.seen[j.at].Replies
-	switch likeness := likenessOf(step, replies); {
+func (j *judge) settleDoubtfulReply() bool {
+	step, check := j.step, j.check
+	switch likeness := likenessOf(step, j.seen.Replies); {
 	case likeness == unlike:
 		check.Status, check.Want = result.Ran, ""
 	case likeness == alike && step.Certainty == transcript.Stated:

@@ -2,14 +2,11 @@ package page
 
 import (
 	"context"
-	"fmt"
-	"path/filepath"
-	"slices"
 	"time"
 
-	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/config"
 	"github.com/rehearse/rehearse/harness/internal/match"
+	"github.com/rehearse/rehearse/harness/internal/observe"
 	"github.com/rehearse/rehearse/harness/internal/replay"
 	"github.com/rehearse/rehearse/harness/internal/server"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
@@ -28,47 +25,65 @@ type Checker struct {
 	Config config.Config
 }
 
-// Trial is one replay of a page, judged.
-type Trial struct {
+// Verdict is what was found of a page.
+type Verdict struct {
+	// Steps are the page's own, with any set-up that it needs. Checks, Seen and
+	// the keys of Fixes go with them.
+	Steps []transcript.Step
+	Seen  []observe.Observation
 	match.Judgement
-	Seen []replay.Observation
+	LeftAlone []result.Omission
 }
 
-// ReplayOptions says how the configuration has a document replayed.
-func (s Checker) ReplayOptions(name string) replay.Options {
+// Purpose is what a verdict is wanted for.
+type Purpose uint8
+
+// The purposes.
+const (
+	ToCheck Purpose = iota
+	ToMend
+	ToAudit
+)
+
+// ReplayOptions says how the configuration has documents replayed.
+func (s Checker) ReplayOptions() replay.Options {
 	c := s.Config
-	options := replay.Options{StepTimeout: defaultStepTimeout, TypingDelay: defaultTypingDelay, Bind: match.Bind}
+	options := replay.Options{StepTimeout: defaultStepTimeout, TypingDelay: defaultTypingDelay}
 	if c.StepTimeout != nil && c.StepTimeout.Duration > 0 {
 		options.StepTimeout = c.StepTimeout.Duration
 	}
 	if c.TypingDelay != nil {
 		options.TypingDelay = c.TypingDelay.Duration
 	}
-	for _, rule := range c.Files {
-		if c.Matches(rule.Glob, name) {
-			options.IsolateBlocks = rule.Isolate == config.IsolateBlock
-		}
-	}
 	return options
 }
 
-// Try replays a page once, and judges it.
-func (s Checker) Try(ctx context.Context, p *Page, options replay.Options, audit bool) (Trial, error) {
+// Judge gives each step of a page its verdict. A page that is true as it stands is replayed once.
+func (s Checker) Judge(ctx context.Context, p *Page, purpose Purpose) (Verdict, error) {
 	if p.Err != nil {
-		return Trial{}, p.Err
+		return Verdict{}, p.Err
 	}
-	seen, err := replay.Run(ctx, s.Pool, p.Page, options)
-	if err != nil {
-		return Trial{}, err
+	if len(p.Steps) == 0 {
+		return Verdict{LeftAlone: p.LeftAlone}, nil
 	}
-	return Trial{Seen: seen, Judgement: match.Judge(p.Page, seen, match.Options{
-		File: p.Name, Server: s.Pool.Info(), Now: time.Now(), TypingDelay: options.TypingDelay, Audit: audit,
-	})}, nil
+	return s.inquire(ctx, p, purpose).conclude()
 }
 
-// CaseOf reports a trial that began at start.
-func (s Checker) CaseOf(p *Page, t Trial, err error, start time.Time) result.Case {
-	c := result.Case{Kind: result.Transcript, Name: p.Name, Checks: t.Checks, Seconds: time.Since(start).Seconds()}
+func (s Checker) inquire(ctx context.Context, p *Page, purpose Purpose) *inquiry {
+	q := &inquiry{ctx: ctx, pool: s.Pool, page: p, replaying: s.ReplayOptions(), isolation: config.IsolateFile}
+	for _, rule := range s.Config.Files {
+		if s.Config.Matches(rule.Glob, p.Name) {
+			q.isolation = rule.Isolate
+		}
+	}
+	q.judging = match.Options{File: p.Name, Casual: p.Casual(), Mend: purpose == ToMend, Audit: purpose == ToAudit}
+	q.use(p.Page)
+	return q
+}
+
+// CaseOf reports a verdict that was begun at start.
+func (s Checker) CaseOf(p *Page, v Verdict, err error, start time.Time) result.Case {
+	c := result.Case{Kind: result.Transcript, Name: p.Name, Checks: v.Checks, LeftAlone: v.LeftAlone, Seconds: time.Since(start).Seconds()}
 	if err != nil {
 		c.Error = s.Pool.Redact(Located(p.Name, err))
 	}
@@ -80,31 +95,9 @@ func (s Checker) CheckDocument(ctx context.Context, name string, content []byte)
 	return s.Check(ctx, Read(name, content, transcript.Options{Include: IncludeBeside(name)}))
 }
 
-// Check gives each step of a page its verdict.
+// Check reports the verdict on a page.
 func (s Checker) Check(ctx context.Context, p *Page) result.Case {
-	start, options := time.Now(), s.ReplayOptions(p.Name)
-	t, err := s.Try(ctx, p, options, false)
-	if err == nil && !options.IsolateBlocks && mayAssumeEmptyBlocks(p, t) {
-		s.offerIsolation(ctx, p, t, options)
-	}
-	return s.CaseOf(p, t, err, start)
-}
-
-func isFail(c result.Check) bool { return c.Status == result.Fail }
-
-// mayAssumeEmptyBlocks reports whether a second replay, with each block on an
-// empty server, is worth its time.
-func mayAssumeEmptyBlocks(p *Page, t Trial) bool {
-	first := slices.IndexFunc(t.Checks, isFail)
-	return first >= 0 && p.Steps[first].Group > 0 && p.Steps[first].Command != command.Unknown && !t.Broken && !p.Waits()
-}
-
-func (s Checker) offerIsolation(ctx context.Context, p *Page, t Trial, options replay.Options) {
-	options.IsolateBlocks = true
-	isolated, err := s.Try(ctx, p, options, false)
-	if err != nil || isolated.Broken || slices.ContainsFunc(isolated.Checks, isFail) {
-		return
-	}
-	t.Checks[slices.IndexFunc(t.Checks, isFail)].Hint = fmt.Sprintf(
-		`the page holds if each block starts empty; if that is meant, add [[files]] to %s with glob = %q and isolate = "block"`, config.Name, filepath.ToSlash(p.Name))
+	start := time.Now()
+	v, err := s.Judge(ctx, p, ToCheck)
+	return s.CaseOf(p, v, err, start)
 }

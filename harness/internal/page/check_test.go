@@ -90,9 +90,13 @@ func TestPipeliningChangesNoVerdict(t *testing.T) {
 	for name, content := range documents {
 		var runs [2]string
 		for i := range runs {
-			options := s.ReplayOptions(name)
-			options.StepByStep = i == 1
-			done, err := s.Try(t.Context(), Read(name, content, transcript.Options{}), options, false)
+			p := Read(name, content, transcript.Options{})
+			if p.Err != nil || len(p.Steps) == 0 {
+				continue
+			}
+			q := s.inquire(t.Context(), p, ToCheck)
+			q.replaying.StepByStep = i == 1
+			done, err := q.conclude()
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -192,7 +196,7 @@ func FuzzCheck(f *testing.F) {
 		if p.Err != nil || p.Waits() {
 			return
 		}
-		done, err := s.Try(t.Context(), p, s.ReplayOptions(p.Name), true)
+		done, err := s.Judge(t.Context(), p, ToAudit)
 		if err != nil || len(done.Checks) != len(p.Steps) || slices.ContainsFunc(done.Checks, func(c result.Check) bool { return c.Status == "" }) {
 			t.Fatalf("not every step has a verdict: %v", err)
 		}

@@ -23,6 +23,8 @@ type Page struct {
 	Reading transcript.Options
 	// OnDisk is false for stdin and for what is built in.
 	OnDisk bool
+	// InCourse is true for a page of a course.
+	InCourse bool
 
 	Doc *document.Document
 	*transcript.Page
@@ -37,6 +39,13 @@ func Read(name string, content []byte, reading transcript.Options) *Page {
 		p.Page, p.Err = transcript.Read(p.Doc, reading)
 	}
 	return p
+}
+
+// WithContent returns the page as it would be with other content.
+func (p *Page) WithContent(content []byte) *Page {
+	changed := Read(p.Name, content, p.Reading)
+	changed.OnDisk, changed.InCourse = p.OnDisk, p.InCourse
+	return changed
 }
 
 // ReadLimited reads a document, and refuses one past the limit without holding it all.
@@ -93,6 +102,9 @@ func Located(name string, err error) string {
 	}
 	return fmt.Sprintf("%s: %v", name, err)
 }
+
+// Casual reports whether the page was not written for rehearse, and so may leave things unsaid.
+func (p *Page) Casual() bool { return !p.InCourse && p.Doc.Format != document.Redis }
 
 // Waits reports whether the page lets real time pass.
 func (p *Page) Waits() bool {

@@ -37,7 +37,7 @@ func Transcripts(name string, content []byte) ([]Transcript, error) {
 		if t.LastLine = step.End.Number; len(step.Shown) > 0 {
 			t.LastLine = step.Shown[len(step.Shown)-1].Number
 		}
-		if step.Action != transcript.Listen {
+		if step.Action != transcript.Listen && step.Action != transcript.Unread {
 			t.Commands = append(t.Commands, Command{step.Line, step.Text})
 		}
 	}

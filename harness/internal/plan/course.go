@@ -64,7 +64,7 @@ func (p *Plan) addBuiltIn(c *course.Course, opts Options) error {
 				return err
 			}
 			if found := page.Read(name, content, transcript.Options{Include: page.IncludeWithin(fsys, file)}); len(found.Steps) > 0 {
-				p.Pages = append(p.Pages, found)
+				found.InCourse, p.Pages = true, append(p.Pages, found)
 			}
 			return nil
 		})

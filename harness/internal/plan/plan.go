@@ -112,6 +112,7 @@ func (p *Plan) addFiles(ctx context.Context, documents, folders, named []string,
 					return refusal
 				}
 			}
+			found.InCourse = slices.ContainsFunc(folders, func(folder string) bool { return Within(folder, name) })
 			if found.OnDisk = true; found.Err != nil || len(found.Steps)+len(found.LeftAlone) > 0 || isNamed[name] || program.MayBeIn(found.Content) {
 				pages[i] = found
 			}

@@ -1,7 +1,8 @@
 package replay
 
 import (
-	"strings"
+	"github.com/rehearse/rehearse/harness/internal/observe"
+	"github.com/rehearse/rehearse/harness/result"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/reply"
@@ -10,16 +11,15 @@ import (
 
 // prepare does what precedes an unusual step, and reports whether that was all of it.
 func (p *player) prepare(i int) (done bool, err error) {
-	step, seen := &p.steps[i], &p.seen[i]
+	step, seen := &p.Steps[i], &p.Seen[i]
 	for _, requirement := range step.Requires {
-		if needs := requirement.Lacking(p.pool.Info()); needs != "" {
-			seen.end(Skipped, "@require "+requirement.String())
-			seen.Needs = needs
+		if needs := requirement.Lacking(p.Server); needs != "" {
+			seen.End(observe.Skipped, result.Excuse{Reason: "@require " + requirement.String(), Needs: needs})
 			return true, nil
 		}
 	}
-	if step.Wait+step.Pause > 0 || step.Action != transcript.Send {
-		if err := p.barrier(i); err != nil {
+	if step.Wait+step.Pause > 0 || step.Action == transcript.Listen || step.Action == transcript.Quit {
+		if err := p.pipe.barrier(i); err != nil {
 			return true, err
 		}
 		if err := p.passTime(i); err != nil {
@@ -28,11 +28,11 @@ func (p *player) prepare(i int) (done bool, err error) {
 	}
 	switch {
 	case step.Skip != "":
-		seen.end(Skipped, step.Skip)
+		seen.End(observe.Skipped, result.Excuse{Reason: step.Skip})
 	case step.Action == transcript.Unread:
-		seen.end(Refused, step.Unreadable)
+		seen.End(observe.Refused, result.Excuse{Category: result.Unread, Reason: step.Unreadable})
 	case step.Unrunnable.Reason != "":
-		seen.end(Refused, step.Unrunnable.Reason)
+		seen.End(observe.Refused, step.Unrunnable)
 	case step.Invalid:
 		seen.Replies = []reply.Value{{Kind: reply.Status, Text: transcript.InvalidArguments}}
 	case step.Action == transcript.Listen:
@@ -48,18 +48,17 @@ func (p *player) prepare(i int) (done bool, err error) {
 
 // admit returns the arguments to send, or nil if the step must not be sent.
 func (p *player) admit(i int) ([]string, error) {
-	step, seen := &p.steps[i], &p.seen[i]
+	step, seen := &p.Steps[i], &p.Seen[i]
 	args, c := step.Args, step.Command
-	if p.names != nil || p.ids.toActual != nil || strings.Contains(step.Text, "<@") {
-		if err := p.barrier(i); err != nil {
-			return nil, err
-		}
-		var missing string
-		if args, missing = p.substitute(step); missing != "" {
-			seen.end(Refused, missing+" is a placeholder that no earlier reply captured")
-			return nil, nil
-		}
-		seen.details().Args, c = args, command.Lookup(args) // a captured value may be the command's name
+	if filled, missing := p.rules.Substitute(step); missing != "" {
+		seen.End(observe.Refused, result.Excuse{Category: result.Placeholder, Reason: missing + " is a placeholder that no earlier reply captured"})
+		return nil, nil
+	} else if filled != nil {
+		args, c, seen.Note().Args = filled, command.Lookup(filled), filled // a captured value may be the command's name
+	}
+	if why, withheld := p.rules.Withholds(i); withheld {
+		seen.End(observe.Withheld, why)
+		return nil, nil
 	}
 	if c.Scope == command.KeysOnly && c.Outside == nil {
 		return args, nil
@@ -73,7 +72,7 @@ func (p *player) admit(i int) ([]string, error) {
 		}
 	}
 	if why != "" {
-		seen.end(Refused, "not sent: "+why)
+		seen.End(observe.Refused, result.Excuse{Category: result.Unsafe, Reason: "not sent: " + why})
 		return nil, nil
 	}
 	if c.Scope == command.ServerWide && c != command.Unknown {

@@ -1,78 +1,57 @@
 package replay
 
 import (
-	"fmt"
+	"bufio"
+	"context"
+	"maps"
 	"slices"
-	"strconv"
+	"time"
 
-	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/server"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
 )
 
-// connFor returns the connection on which step i is typed, ready for it.
-func (p *player) connFor(i int) (*conn, error) {
-	step := &p.steps[i]
-	c := p.named[step.Conn]
-	if c != nil && !c.blocked && !c.listening && step.Launch == nil && step.DB == nil {
-		return c, nil
-	}
-	if err := p.barrier(i); err != nil {
+// clients are the connections to one leased server.
+type clients struct {
+	ctx      context.Context
+	server   *server.Server
+	timeout  time.Duration
+	received *int
+	// dirty servers hold more than keys, and cannot be reused.
+	dirty bool
+
+	open  []*conn
+	named map[string]*conn
+	// own is our connection for questions that the page must not see.
+	own *conn
+}
+
+func (cs *clients) dial() (*conn, error) {
+	raw, err := cs.server.Dial(cs.ctx)
+	if err != nil {
 		return nil, err
 	}
-	once := step.Launch != nil && step.Launch.Once
-	switch {
-	case c == nil || once:
-		c = nil
-	case p.isElsewhere(c, step):
-		c = nil // it stays open, as the other terminal
-	case step.Launch != nil:
-		p.drop(c)
-		c = nil
-	default:
-		if err := p.collect(c, -1); err != nil {
-			return nil, err
-		}
-		p.current = i
-	}
-	if c == nil {
-		var err error
-		if c, err = p.launch(step.Launch); err != nil {
-			return nil, err
-		}
-		if !once {
-			p.named[step.Conn] = c
-		}
-	}
-	if step.DB != nil && *step.DB != c.db && !c.inMulti && !c.subscribed {
-		return c, c.selectDB(*step.DB)
-	}
+	c := &conn{Conn: raw, reader: bufio.NewReaderSize(raw, 8<<10), timeout: cs.timeout, received: cs.received}
+	c.unwatch = context.AfterFunc(cs.ctx, func() { _ = raw.Close() })
+	cs.open = append(cs.open, c)
 	return c, nil
 }
 
-// isElsewhere reports whether a step must have been typed in a second terminal,
-// since the first was busy and the page does not show it being freed.
-func (p *player) isElsewhere(c *conn, step *transcript.Step) bool {
-	busy := &p.steps[c.latest]
-	switch {
-	case !c.blocked && !c.listening:
-		return false
-	case step.Launch != nil:
-		return true
-	case c.blocked:
-		return step.Conn == "" && step.Group != busy.Group
+func (cs *clients) controlConn() (c *conn, err error) {
+	if cs.own == nil {
+		cs.own, err = cs.dial()
 	}
-	showsRefusal := len(step.Want) == 1 && step.Want[0].Kind == reply.Error
-	allowed := subscribes(step.Command) || slices.Contains([]string{"PING", "RESET", "QUIT"}, step.Command.Name)
-	return c.subscribed && step.Conn == "" && !step.Subscribed && !showsRefusal && (!allowed || busy.Command.Name == "MONITOR")
+	return cs.own, err
 }
 
-func (p *player) launch(how *transcript.Launch) (*conn, error) {
-	c, err := p.dial()
+// launch connects as redis-cli does when started that way.
+func (cs *clients) launch(how *transcript.Launch) (*conn, error) {
+	c, err := cs.dial()
 	if err != nil || how == nil {
 		return c, err
 	}
 	// A password counts only if the page has set one; else it was for the author's server.
-	if how.Password != "" && p.dirty && !p.server.Borrowed() {
+	if how.Password != "" && cs.dirty && !cs.server.Borrowed() {
 		if _, err := c.askOne(slices.DeleteFunc([]string{"AUTH", how.User, how.Password}, func(s string) bool { return s == "" })...); err != nil {
 			return nil, err
 		}
@@ -86,38 +65,20 @@ func (p *player) launch(how *transcript.Launch) (*conn, error) {
 	return c, c.selectDB(how.DB)
 }
 
-func (c *conn) selectDB(db int) error {
-	if db == c.db {
-		return nil
-	}
-	v, err := c.askOne("SELECT", strconv.Itoa(db))
-	if err == nil && v.Kind == reply.Error {
-		return fmt.Errorf("cannot select database %d: %s", db, v.Text)
-	}
-	c.db = db
-	return err
-}
-
-func (p *player) drop(c *conn) {
+func (cs *clients) drop(c *conn) {
 	c.close()
-	p.open = slices.DeleteFunc(p.open, func(other *conn) bool { return other == c })
-	for name, other := range p.named {
-		if other == c {
-			delete(p.named, name)
-		}
-	}
+	cs.open = slices.DeleteFunc(cs.open, func(other *conn) bool { return other == c })
+	maps.DeleteFunc(cs.named, func(_ string, other *conn) bool { return other == c })
 }
 
-// hangUp ends a redis-cli, and waits until the server has let it go.
-func (p *player) hangUp(name string) error {
-	c := p.named[name]
-	if c == nil {
-		return nil
+// close ends the lease.
+func (cs *clients) close(broken bool) {
+	for _, c := range cs.open {
+		c.close()
 	}
-	defer p.drop(c)
-	if err := p.collect(c, -1); err != nil {
-		return err
+	if cs.dirty || broken {
+		cs.server.Discard()
+	} else {
+		cs.server.Release()
 	}
-	_, err := c.askOne("QUIT")
-	return err
 }

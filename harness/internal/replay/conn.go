@@ -2,13 +2,16 @@ package replay
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"net"
 	"os"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/rule"
 
 	"github.com/rehearse/rehearse/harness/internal/reply"
 )
@@ -28,10 +31,13 @@ type conn struct {
 	resp3 bool
 	id    string
 
-	// inMulti follows what was sent; queued follows what was answered.
-	inMulti     bool
-	queuedCount int
-	queued      []plan
+	// once connections end with their one command.
+	once bool
+
+	// inMulti and requests follow what was sent; queued follows what was answered.
+	inMulti  bool
+	requests []rule.Request
+	queued   []sent
 	// slowQueue is true when the transaction holds more than key commands.
 	slowQueue bool
 	// execAt is the step that ends the transaction, once looked up.
@@ -50,20 +56,52 @@ const maxReceived = 512 << 20
 
 var errPageTooLarge = fmt.Errorf("the page's replies are past the limit of %d MiB", maxReceived>>20)
 
-func (p *player) dial() (*conn, error) {
-	raw, err := p.server.Dial(p.ctx)
-	if err != nil {
-		return nil, err
-	}
-	c := &conn{Conn: raw, reader: bufio.NewReaderSize(raw, 8<<10), timeout: p.StepTimeout, received: &p.received}
-	c.unwatch = context.AfterFunc(p.ctx, func() { _ = raw.Close() })
-	p.open = append(p.open, c)
-	return c, nil
-}
-
 func (c *conn) close() {
 	c.unwatch()
 	_ = c.Close() // nothing is left to send
+}
+
+func (c *conn) busy() bool { return c.blocked || c.listening }
+
+// noteSent follows a transaction ahead of its replies.
+func (c *conn) noteSent(r rule.Request) {
+	switch name := r.Command.Name; {
+	case name == "MULTI" && len(r.Args) == 1:
+		if !c.inMulti {
+			c.inMulti, c.requests, c.slowQueue, c.execAt = true, c.requests[:0], false, 0
+		}
+	case name == "EXEC", name == "DISCARD" && len(r.Args) == 1:
+		c.inMulti = false
+	case c.inMulti && name != "WATCH":
+		c.requests = append(c.requests, r)
+		c.slowQueue = c.slowQueue || r.Command.Scope != command.KeysOnly
+	}
+}
+
+// noteAnswered follows a command that has changed the connection.
+func (c *conn) noteAnswered(done *command.Command, args []string) {
+	switch done.Name {
+	case "SELECT":
+		c.db, _ = strconv.Atoi(args[1])
+	case "HELLO":
+		c.resp3 = len(args) > 1 && args[1] == "3" || len(args) == 1 && c.resp3
+	case "RESET":
+		c.db, c.resp3, c.inMulti, c.queued, c.listening, c.subscribed = 0, false, false, nil, false, false
+	case "MONITOR":
+		c.listening, c.subscribed = true, true
+	}
+}
+
+func (c *conn) selectDB(db int) error {
+	if db == c.db {
+		return nil
+	}
+	v, err := c.askOne("SELECT", strconv.Itoa(db))
+	if err == nil && v.Kind == reply.Error {
+		return fmt.Errorf("cannot select database %d: %s", db, v.Text)
+	}
+	c.db = db
+	return err
 }
 
 func (c *conn) queue(args ...string) { c.unsent = reply.AppendCommand(c.unsent, args) }

@@ -7,6 +7,9 @@ import (
 	"os"
 	"slices"
 	"syscall"
+
+	"github.com/rehearse/rehearse/harness/internal/observe"
+	"github.com/rehearse/rehearse/harness/result"
 )
 
 // guarded turns a failure into an observation. Nothing is ever sent again.
@@ -16,17 +19,17 @@ func (p *player) guarded(action func() error) {
 	}
 	if err := action(); err != nil {
 		p.broken = true
-		for _, waiting := range slices.Concat(p.flight, p.batch) {
-			if seen := &p.seen[waiting.call.Step]; waiting.call.Step > p.current {
-				seen.end(Abandoned, "")
+		for _, waiting := range slices.Concat(p.pipe.flight, p.pipe.batch) {
+			if seen := &p.Seen[waiting.step]; waiting.step > p.pipe.current {
+				seen.End(observe.Abandoned, result.Excuse{})
 			}
 		}
 		for _, c := range p.open {
 			if c.blocked {
-				p.seen[c.latest].end(Abandoned, "")
+				p.Seen[c.latest].End(observe.Abandoned, result.Excuse{})
 			}
 		}
-		p.seen[p.current].end(Broken, p.explain(err))
+		p.Seen[p.pipe.current].End(observe.Broken, result.Excuse{Category: result.Broken, Reason: p.explain(err)})
 	}
 }
 
@@ -36,7 +39,7 @@ func (p *player) explain(err error) string {
 		why := fmt.Sprintf("no reply within the step limit of %v", p.StepTimeout)
 		if p.pausedBy > 0 {
 			why += fmt.Sprintf(": the CLIENT PAUSE on line %d holds the server", p.pausedBy)
-		} else if p.steps[p.current].Command.Group == "scripting" {
+		} else if p.Steps[p.pipe.current].Command.RunsScript {
 			why += ": the script did not end"
 		}
 		return why

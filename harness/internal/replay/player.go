@@ -1,140 +1,114 @@
+// Package replay types a page's commands into a real server and records what
+// happened. It owns connections and time. The rules steer the server to the
+// page's choices through it, and it never judges.
 package replay
 
 import (
 	"context"
 	"time"
 
-	"github.com/rehearse/rehearse/harness/internal/lifetime"
+	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/observe"
 	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/rule"
 	"github.com/rehearse/rehearse/harness/internal/server"
+	"github.com/rehearse/rehearse/harness/internal/state"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
+	"github.com/rehearse/rehearse/harness/result"
 )
 
 // Options adjust a replay.
 type Options struct {
+	state.Options
 	// StepTimeout is the longest wait for one reply.
 	StepTimeout time.Duration
-	// TypingDelay is the longest that a reader may take between two steps.
-	TypingDelay time.Duration
-	// IsolateBlocks gives each block an empty server.
-	IsolateBlocks bool
 	// StepByStep turns pipelining off. It must change no verdict.
 	StepByStep bool
-	// Bind returns the values that a step's replies give to the page's names for
-	// them: placeholders as "<@name>", and client ids as documented.
-	Bind func(step *transcript.Step, replies []reply.Value) map[string]string
 }
 
 // Run replays a page on a clean server. The error is for a replay that could
 // not start or was cancelled; a failure on the way is in the observations.
-func Run(ctx context.Context, pool *server.Pool, page *transcript.Page, options Options) ([]Observation, error) {
-	p := newPlayer(ctx, pool, options)
-	p.steps, p.strict = page.Steps, page.Strict
-	p.seen = make([]Observation, len(page.Steps))
-	for i := range p.seen {
-		p.seen[i].Details = noDetails
-	}
-	defer func() { p.release() }()
-	for i := range p.steps {
+func Run(ctx context.Context, pool *server.Pool, page *transcript.Page, options Options) (*observe.Run, error) {
+	p := newPlayer(ctx, pool, page, options)
+	defer p.release()
+	for i := range p.Steps {
 		if err := p.play(i); err != nil {
 			return nil, err
 		}
 	}
 	p.guarded(p.finish)
-	return p.seen, ctx.Err()
+	return p.Run, ctx.Err()
 }
 
 type player struct {
 	Options
-	ctx    context.Context
-	pool   *server.Pool
-	steps  []transcript.Step
-	seen   []Observation
-	strict bool
-	start  time.Time
-	// current is the step that a failure is laid to.
-	current int
+	*observe.Run
+	ctx   context.Context
+	pool  *server.Pool
+	start time.Time
 	// broken is true once the server can no longer be trusted.
-	broken   bool
-	received int
-	streams  streamIndex
-	// hasPlaceholders is nil until a command seems to hold one.
-	hasPlaceholders *bool
+	broken bool
+	// waited and moved are time that has passed since the latest step was sent.
+	waited, moved time.Duration
+	wire          wire
 
-	lease
-}
-
-// lease is everything that starts anew with a fresh server.
-type lease struct {
-	server *server.Server
-	// dirty servers hold more than keys, and cannot be reused.
-	dirty   bool
-	open    []*conn
-	named   map[string]*conn
-	control *conn
-	// batch is queued on batchConn, and flight was sent there and is not yet answered.
-	batch, flight []plan
-	batchConn     *conn
-	flightSent    time.Duration
-
+	// These start anew with each server.
+	*clients
+	pipe  pipeline
+	rules *rule.Set
 	// pausedBy is the line of a CLIENT PAUSE.
 	pausedBy int
-	names    map[string]string
-	ledger   lifetime.Ledger
-	// delivered is the step that first read from a consumer group.
-	delivered int
-	ids       streamIDs
 }
 
-func newPlayer(ctx context.Context, pool *server.Pool, options Options) *player {
-	return &player{Options: options, ctx: ctx, pool: pool, start: time.Now()}
+func newPlayer(ctx context.Context, pool *server.Pool, page *transcript.Page, options Options) *player {
+	p := &player{Options: options, Run: observe.NewRun(page, pool.Info()), ctx: ctx, pool: pool, start: time.Now()}
+	p.wire.player = p
+	return p
 }
 
-func (p *player) acquire() (err error) {
-	p.lease = lease{named: map[string]*conn{}, delivered: -1}
-	p.server, err = p.pool.Acquire(p.ctx)
-	return err
+func (p *player) acquire(first int) error {
+	leased, err := p.pool.Acquire(p.ctx)
+	if err != nil {
+		return err
+	}
+	p.clients = &clients{ctx: p.ctx, server: leased, timeout: p.StepTimeout, received: &p.wire.received, named: map[string]*conn{}}
+	p.rules, p.pausedBy = rule.NewSet(p.Run, first), 0
+	p.pipe = pipeline{run: p.Run, rules: p.rules, start: p.start, current: first}
+	return nil
 }
 
 func (p *player) release() {
-	for _, c := range p.open {
-		c.close()
+	if p.clients != nil {
+		p.close(p.broken)
+		p.clients = nil
 	}
-	switch {
-	case p.server == nil:
-	case p.dirty || p.broken:
-		p.server.Discard()
-	default:
-		p.server.Release()
-	}
-	p.lease = lease{}
 }
 
 func (p *player) play(i int) error {
-	step, seen := &p.steps[i], &p.seen[i]
-	if i > 0 && (step.Fresh || p.IsolateBlocks && step.Group != p.steps[i-1].Group) {
+	seen := &p.Seen[i]
+	if i > 0 && p.Steps[i].Fresh {
 		p.guarded(p.finish)
 		p.release()
-		p.broken, seen.details().Fresh = false, true
+		p.broken, seen.Note().Fresh = false, true
 	}
-	if p.server == nil {
-		if err := p.acquire(); err != nil {
+	if p.clients == nil {
+		if err := p.acquire(i); err != nil {
 			return err
 		}
 	}
-	if p.broken {
-		seen.end(Abandoned, "")
-		return p.ctx.Err()
-	}
 	p.guarded(func() error { return p.step(i) })
-	if p.broken && seen.Outcome == Replied && seen.Replies == nil {
-		seen.end(Abandoned, "")
+	if p.broken && seen.Outcome == observe.Replied && seen.Replies == nil {
+		seen.End(observe.Abandoned, result.Excuse{})
+		return p.ctx.Err()
 	}
 	return nil
 }
 
 func (p *player) step(i int) error {
-	step, seen := &p.steps[i], &p.seen[i]
+	step, seen := &p.Steps[i], &p.Seen[i]
+	if c := p.named[step.Conn]; c != nil {
+		seen.DB, seen.InMulti = int32(c.db), c.inMulti
+	}
 	if !step.Plain() {
 		if done, err := p.prepare(i); done || err != nil {
 			return err
@@ -149,55 +123,92 @@ func (p *player) step(i int) error {
 		return err
 	}
 	alone := !p.pipelines(c, step)
-	if alone || c != p.batchConn {
-		if err := p.barrier(i); err != nil {
+	if alone || c != p.pipe.conn {
+		if err := p.pipe.barrier(i); err != nil {
 			return err
 		}
 	}
-	seen.DB, c.latest = c.db, i
-	if !c.inMulti {
-		if err := p.catchUpWithPage(c, i, args); err != nil {
-			return err
-		}
+	seen.DB, seen.InMulti, c.latest = int32(c.db), c.inMulti, i
+	if p.waited+p.moved > 0 {
+		seen.Note().Waited, seen.Note().Moved, p.waited, p.moved = p.waited, p.moved, 0, 0
 	}
-	p.ledger.Apply(i, c.db, step.Command, args, nil)
-	if err := p.send(c, i, args); err != nil {
+	if err := p.send(c, p.wire.turnOf(c, i, args)); err != nil {
 		return err
 	}
-	if !alone && len(p.batch) < batchLength && len(c.unsent) < batchBytes {
-		return nil
-	}
 	if !alone {
-		return p.dispatch()
+		return p.pipe.dispatchIfFull()
 	}
-	if err := p.flush(); err != nil {
+	if err := p.pipe.flush(); err != nil {
 		return err
 	}
 	p.follow(c, i, args)
 	return nil
 }
 
-// barrier waits for every earlier step, so that step i can depend on them.
-func (p *player) barrier(i int) error {
-	err := p.flush()
-	if err == nil {
-		p.current = i
+// pipelines reports whether a step can be sent before the ones above it are
+// answered: nothing that we do next may depend on its reply, and it must not
+// hold back their replies by running long.
+func (p *player) pipelines(c *conn, step *transcript.Step) bool {
+	if p.StepByStep || p.dirty || c.listening || c.once || !p.rules.Pipelines(step) {
+		return false
 	}
-	return err
+	switch step.Command.Name {
+	case "MULTI", "DISCARD", "WATCH", "UNWATCH", "PING":
+		return true
+	case "EXEC":
+		return !c.slowQueue
+	}
+	return step.Command.Scope == command.KeysOnly && step.Command.Timeout == nil
 }
 
-// controlConn is our own connection, for questions that the page must not see.
-func (p *player) controlConn() (c *conn, err error) {
-	if p.control == nil {
-		p.control, err = p.dial()
+func (p *player) send(c *conn, turn *rule.Turn) error {
+	step := &p.Steps[turn.At]
+	if !c.inMulti && (c.listening || step.Command.Subscribes()) {
+		return p.sendListening(c, turn.At, turn.Args)
 	}
-	return p.control, err
+	if err := p.rules.Before(turn); err != nil {
+		return err
+	}
+	limit, blocks := timeoutOf(step.Command, turn.Args)
+	for run := range step.Times() {
+		var err error
+		if run > 0 {
+			turn.Want = documented(p.Steps, c, turn.At, run)
+		}
+		if blocks && !c.inMulti {
+			err = p.sendBlocking(c, turn.At, turn.Args, limit, run == step.Times()-1)
+		} else {
+			err = p.pipe.add(c, turn, run > 0)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return p.rules.After(turn)
 }
 
-// controlAt returns the control connection once every step before i has run.
-func (p *player) controlAt(i int) (*conn, error) {
-	if err := p.barrier(i); err != nil {
-		return nil, err
+// follow keeps track of what an answered command changed.
+func (p *player) follow(c *conn, i int, args []string) {
+	step, replies := &p.Steps[i], p.Seen[i].Replies
+	if len(replies) == 0 {
+		return
 	}
-	return p.controlConn()
+	last := replies[len(replies)-1]
+	p.dirty = p.dirty || step.Command.Scope >= command.LeavesTrace && !rule.IsUnknownCommand(last)
+	p.rules.Capture(step, replies)
+	ends := false
+	if last.Kind != reply.Error && !last.IsStatus("QUEUED") {
+		c.noteAnswered(step.Command, args)
+		switch step.Command.Name {
+		case "CLIENT PAUSE":
+			p.pausedBy = step.Line
+		case "QUIT":
+			ends = true
+		case "RESET": // it also logged out, of a password that is not the page's
+			ends = p.server.Borrowed()
+		}
+	}
+	if ends || c.once && !c.listening {
+		p.drop(c)
+	}
 }

@@ -8,30 +8,23 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
-	"github.com/rehearse/rehearse/harness/internal/transcript"
+	"github.com/rehearse/rehearse/harness/internal/observe"
+	"github.com/rehearse/rehearse/harness/internal/reply"
 )
-
-// Gap returns how much time must pass before a step, and how much more may.
-func Gap(step *transcript.Step, strict bool, typingDelay time.Duration) (stated, slack time.Duration) {
-	if strict {
-		return step.Wait + step.Pause, 0
-	}
-	return step.Wait + step.Pause, step.MayPause + typingDelay
-}
 
 // passTime sleeps for a @wait, and moves deadlines for a stated pause.
 func (p *player) passTime(i int) error {
-	step, seen := &p.steps[i], &p.seen[i]
+	step := &p.Steps[i]
 	if step.Wait > 0 {
 		select {
 		case <-p.ctx.Done():
 			return p.ctx.Err()
 		case <-time.After(step.Wait):
+			p.waited += step.Wait
 		}
 	}
 	if step.Pause > 0 {
-		seen.details().Moved = step.Pause
-		seen.Steered = fmt.Sprintf("the stated pause of %v was applied by moving deadlines", step.Pause)
+		p.Seen[i].Note().Steered = fmt.Sprintf("the stated pause of %v was applied by moving deadlines", step.Pause)
 	}
 	// Redis announces an expiry only when it notices one, so a look at every key
 	// makes notifications arrive on time.
@@ -47,6 +40,7 @@ func (p *player) moveDeadlines(by time.Duration) error {
 	if err != nil {
 		return err
 	}
+	p.moved += by
 	keyspace, err := control.askOne("INFO", "keyspace")
 	for line := range strings.Lines(keyspace.Text) {
 		name, counts, _ := strings.Cut(line, ":")
@@ -54,17 +48,18 @@ func (p *player) moveDeadlines(by time.Duration) error {
 		timed := !strings.Contains(counts, "expires=0,") || strings.Contains(counts, "subexpiry=") && !strings.Contains(counts, "subexpiry=0") ||
 			strings.Contains(counts, "keys_with_volatile_items=") && !strings.Contains(counts, "keys_with_volatile_items=0")
 		if err == nil && notDB == nil && timed {
-			err = moveDeadlinesIn(control, db, by)
+			err = control.moveDeadlinesIn(db, by)
 		}
 	}
 	return err
 }
 
-func moveDeadlinesIn(control *conn, db int, by time.Duration) error {
-	if err := control.selectDB(db); err != nil {
+func (c *conn) moveDeadlinesIn(db int, by time.Duration) error {
+	const everything = "1000000000"
+	if err := c.selectDB(db); err != nil {
 		return err
 	}
-	listed, err := control.ask([]string{"KEYS", "*"}, []string{"SCAN", "0", "COUNT", wholeScan, "TYPE", "hash"})
+	listed, err := c.ask([]string{"KEYS", "*"}, []string{"SCAN", "0", "COUNT", everything, "TYPE", "hash"})
 	if err != nil || len(listed[1].Items) != 2 {
 		return err
 	}
@@ -76,7 +71,7 @@ func moveDeadlinesIn(control *conn, db int, by time.Duration) error {
 	for _, hash := range listed[1].Items[1].Items {
 		listFields = append(listFields, []string{"HKEYS", hash.Text})
 	}
-	fields, err := control.ask(listFields...)
+	fields, err := c.ask(listFields...)
 	if err != nil {
 		return err
 	}
@@ -85,7 +80,7 @@ func moveDeadlinesIn(control *conn, db int, by time.Duration) error {
 			targets = append(targets, command.Target{Key: listFields[n][1], Field: field.Text, IsField: true})
 		}
 	}
-	_, err = shorten(control, targets, by)
+	_, err = c.shorten(targets, func(_ int, left int64) int64 { return left - by.Milliseconds() })
 	return err
 }
 
@@ -97,33 +92,38 @@ func about(target command.Target, name string, args ...string) []string {
 	return append([]string{name, target.Key}, args...)
 }
 
-// shorten takes time off each target that has a deadline, and returns those
-// that it ended. They expire and are not deleted, so that the server announces
-// them as it would have.
-func shorten(control *conn, targets []command.Target, by time.Duration) (ended []command.Target, err error) {
+// shorten gives each target that has a deadline the lifetime that cut makes of
+// what is left. One that runs out expires and is not deleted, so that the server
+// announces it as it would have.
+func (c *conn) shorten(targets []command.Target, cut func(target int, leftMS int64) int64) ([]observe.Lifetime, error) {
 	var reads, writes, looks [][]string
 	for _, target := range targets {
 		reads = append(reads, about(target, "PTTL"))
 	}
-	left, err := control.ask(reads...)
-	for n, target := range targets {
-		if items := left[n].Listed(); err == nil && by > 0 && len(items) == 1 {
-			if ms, ok := items[0].AsInt(); ok && ms >= 0 {
-				writes = append(writes, about(target, "PEXPIRE", strconv.FormatInt(max(1, ms-by.Milliseconds()), 10)))
-				if ms-by.Milliseconds() <= 1 {
-					ended, looks = append(ended, target), append(looks, lookAt(target))
-				}
-			}
+	answers, err := c.ask(reads...)
+	if err != nil {
+		return nil, err
+	}
+	lifetimes := make([]observe.Lifetime, len(targets))
+	for i, target := range targets {
+		l := &lifetimes[i]
+		*l = observe.Lifetime{DB: c.db, Target: target, LeftMS: observe.Missing}
+		if items := answers[i].Listed(); len(items) == 1 && items[0].Kind == reply.Integer {
+			l.LeftMS, _ = items[0].AsInt()
+		}
+		if shorter := cut(i, l.LeftMS); l.LeftMS >= 0 && shorter < l.LeftMS {
+			l.LeftMS, l.Ended = max(1, shorter), shorter <= 1
+			writes = append(writes, about(target, "PEXPIRE", strconv.FormatInt(l.LeftMS, 10)))
+		}
+		if l.Ended {
+			looks = append(looks, lookAt(target))
 		}
 	}
-	if err == nil {
-		_, err = control.ask(writes...)
-	}
-	if err == nil && len(ended) > 0 {
+	if _, err = c.ask(writes...); err == nil && looks != nil {
 		time.Sleep(3 * time.Millisecond) // the last millisecond, and the clock's tick on each side
-		_, err = control.ask(looks...)
+		_, err = c.ask(looks...)
 	}
-	return ended, err
+	return lifetimes, err
 }
 
 func lookAt(target command.Target) []string {

@@ -6,14 +6,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rehearse/rehearse/harness/internal/observe"
+	"github.com/rehearse/rehearse/harness/internal/rule"
+	"github.com/rehearse/rehearse/harness/result"
+
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
 )
-
-func subscribes(c *command.Command) bool {
-	return c.Group == "pubsub" && strings.HasSuffix(c.Name, "SUBSCRIBE")
-}
 
 func timeoutOf(c *command.Command, args []string) (time.Duration, bool) {
 	if c.Timeout == nil {
@@ -24,13 +24,13 @@ func timeoutOf(c *command.Command, args []string) (time.Duration, bool) {
 
 // sendListening sends a command whose answer may be any number of frames.
 func (p *player) sendListening(c *conn, i int, args []string) (err error) {
-	seen := &p.seen[i]
+	seen := &p.Seen[i]
 	seen.Sent, c.listening = time.Since(p.start), true
-	for range p.steps[i].Times() {
+	for range p.Steps[i].Times() {
 		c.queue(args...)
-		c.noteSent(p.steps[i].Command, len(args))
+		c.noteSent(rule.Request{Command: p.Steps[i].Command, Args: args})
 	}
-	if c.inMulti || p.steps[i].Command.Name == "QUIT" { // no PING can follow these
+	if c.inMulti || p.Steps[i].Command.Name == "QUIT" { // no PING can follow these
 		if err := c.send(); err != nil {
 			return err
 		}
@@ -45,7 +45,7 @@ func (p *player) sendListening(c *conn, i int, args []string) (err error) {
 
 // sendBlocking sends a command that may block. Only the last run may stay blocked.
 func (p *player) sendBlocking(c *conn, i int, args []string, limit time.Duration, last bool) error {
-	step, seen := &p.steps[i], &p.seen[i]
+	step, seen := &p.Steps[i], &p.Seen[i]
 	if c.id == "" {
 		id, err := c.askOne("CLIENT", "ID")
 		if c.id = id.Text; err != nil {
@@ -67,12 +67,12 @@ func (p *player) sendBlocking(c *conn, i int, args []string, limit time.Duration
 
 // canBeWoken reports whether the next step may be another client's.
 func (p *player) canBeWoken(i int) bool {
-	if i+1 == len(p.steps) {
+	if i+1 == len(p.Steps) {
 		return false
 	}
-	step, next := &p.steps[i], &p.steps[i+1]
+	step, next := &p.Steps[i], &p.Steps[i+1]
 	return next.Conn != step.Conn || next.Launch != nil || step.Launch != nil && step.Launch.Once || next.Action == transcript.Listen ||
-		next.Group != step.Group && step.Conn == "" && step.Want != nil
+		step.Want != nil && (next.Group != step.Group && step.Conn == "" || next.Hidden() && next.Want == nil)
 }
 
 // isBlocked waits until the command is answered or the server says that it blocks.
@@ -100,11 +100,11 @@ func (p *player) isBlocked(c *conn) (bool, error) {
 // endWait reads the reply to a blocking command into step into. If nothing has
 // woken the client, nothing will, so its timeout is made to pass at once.
 func (p *player) endWait(c *conn, into int, blocked bool) error {
-	waiter, seen := &p.steps[c.latest], &p.seen[into]
+	waiter, seen := &p.Steps[c.latest], &p.Seen[into]
 	limit, _ := timeoutOf(waiter.Command, waiter.Args)
-	p.current = into
+	p.pipe.current = into
 	if blocked {
-		if _, err := p.control.askOne("CLIENT", "UNBLOCK", c.id, "TIMEOUT"); err != nil {
+		if _, err := p.own.askOne("CLIENT", "UNBLOCK", c.id, "TIMEOUT"); err != nil {
 			return err
 		}
 	}
@@ -114,24 +114,22 @@ func (p *player) endWait(c *conn, into int, blocked bool) error {
 	}
 	c.blocked, seen.Received = false, time.Since(p.start)
 	if blocked && limit == 0 {
-		p.seen[c.latest].end(Forever, "")
+		p.Seen[c.latest].End(observe.Forever, result.Excuse{})
 		return nil
 	}
-	p.ids.rename(&v)
-	if seen.Replies = append(seen.Replies, v); !blocked {
+	if seen.Replies = append(seen.Replies, p.rules.Rename(v)); !blocked {
 		return nil
 	}
-	seen.details().TimedOut += limit
-	seen.Steered = fmt.Sprintf("the timeout of %v was applied without sleeping", limit)
+	seen.Note().Steered = fmt.Sprintf("the timeout of %v was applied without sleeping", limit)
 	return p.moveDeadlines(limit)
 }
 
 // collect takes what has arrived on a connection since its last step. That step
 // gets as much as it shows; the rest goes to the listening step, if there is one.
 func (p *player) collect(c *conn, listener int) error {
-	owner, seen := &p.steps[c.latest], &p.seen[c.latest]
+	owner, seen := &p.Steps[c.latest], &p.Seen[c.latest]
 	if c.blocked {
-		p.current = c.latest
+		p.pipe.current = c.latest
 		blocked, err := p.isBlocked(c)
 		if err != nil {
 			return err
@@ -148,17 +146,17 @@ func (p *player) collect(c *conn, listener int) error {
 	kept := len(frames)
 	if listener >= 0 {
 		kept = max(0, min(kept, len(owner.Want)-len(seen.Replies)))
-		p.seen[listener].Replies = frames[kept:]
+		p.Seen[listener].Replies = frames[kept:]
 	}
 	if kept > 0 {
 		seen.Replies = append(seen.Replies, frames[:kept]...)
-		seen.details().Late += kept
+		seen.Note().Late += kept
 	}
 	return err
 }
 
 func (p *player) listen(i int) error {
-	c := p.named[p.steps[i].Conn]
+	c := p.named[p.Steps[i].Conn]
 	if c == nil {
 		return nil
 	}
@@ -171,10 +169,10 @@ func (p *player) listen(i int) error {
 
 // finish answers every step that is still waiting.
 func (p *player) finish() error {
-	err := p.flush()
+	err := p.pipe.flush()
 	for _, c := range slices.Clone(p.open) {
 		if err == nil && (c.blocked || c.listening) {
-			p.current = c.latest
+			p.pipe.current = c.latest
 			err = p.collect(c, -1)
 		}
 	}

@@ -1,15 +1,16 @@
 package rewrite
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/rehearse/rehearse/harness/internal/document"
 	"github.com/rehearse/rehearse/harness/internal/page"
-	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
 	"github.com/rehearse/rehearse/harness/result"
 )
@@ -29,11 +30,34 @@ const mostRounds = 6
 
 // pageRewrite is the work of rewriting one page in memory.
 type pageRewrite struct {
-	goal Goal
-	// edited counts how often each step was rewritten.
+	checker page.Checker
+	goal    Goal
+	// edited counts how often each step was rewritten, and stuck steps would not
+	// pass when rewritten. Both go by a step's place among the page's own.
 	edited map[int]int
-	// stuck steps would not pass when rewritten, and are left as they were.
-	stuck map[int]bool
+	stuck  map[int]bool
+}
+
+// draft is one version of the page, judged.
+type draft struct {
+	*page.Page
+	verdict page.Verdict
+}
+
+// own yields the place of each of the page's own steps, and its index in the
+// verdict. Which set-up a verdict has can change from one draft to the next.
+func (d draft) own() iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		place := 0
+		for i := range d.verdict.Steps {
+			if !d.verdict.Steps[i].Optional {
+				if !yield(place, i) {
+					return
+				}
+				place++
+			}
+		}
+	}
 }
 
 var errUnstable = errors.New("nothing was rewritten: the new replies would change how the page reads")
@@ -42,121 +66,125 @@ var errUnstable = errors.New("nothing was rewritten: the new replies would chang
 // Only content that has been replayed and found true is ever offered.
 func rewritePage(ctx context.Context, s page.Checker, original *page.Page, goal Goal) (result.Case, *change) {
 	start := time.Now()
-	first, err := s.Try(ctx, original, s.ReplayOptions(original.Name), false)
+	r := pageRewrite{checker: s, goal: goal, stuck: map[int]bool{}}
+	first, err := r.judge(ctx, original)
 	if err != nil {
-		return s.CaseOf(original, first, err, start), nil
+		return s.CaseOf(original, first.verdict, err, start), nil
 	}
-	r := pageRewrite{goal: goal, stuck: map[int]bool{}}
-	var final *page.Page
-	var last page.Trial
+	var last draft
 	for settled := false; !settled && err == nil; {
-		final, last, err = r.settle(ctx, s, original, first)
+		last, err = r.settle(ctx, first)
 		settled = true
-		for i := range r.edited {
-			if err == nil && last.Checks[i].Status == result.Fail {
-				r.stuck[i], settled = true, false
+		for place, i := range last.own() {
+			if status := last.verdict.Checks[i].Status; r.edited[place] > 0 && status != result.Pass && status != result.Ran {
+				r.stuck[place], settled = true, false
 			}
 		}
 	}
 	if err != nil || len(r.edited) == 0 {
-		r.explainRefusals(original, first)
-		return s.CaseOf(original, first, err, start), nil
+		clear(r.edited)
+		r.explainRefusals(first)
+		return s.CaseOf(original, first.verdict, err, start), nil
 	}
-	r.explainRefusals(final, last)
-	for i := range r.edited {
-		last.Checks[i].Updated, last.Checks[i].Want, last.Checks[i].Got = true, first.Checks[i].Want, last.Checks[i].Want
+	r.explainRefusals(last)
+	var old []string
+	for _, i := range first.own() {
+		old = append(old, first.verdict.Checks[i].Want)
 	}
-	return s.CaseOf(original, first, nil, start), &change{original.Name, original.Content, final.Content, []result.Case{s.CaseOf(final, last, nil, start)}}
+	for place, i := range last.own() {
+		if check := &last.verdict.Checks[i]; r.edited[place] > 0 {
+			check.Updated, check.Want, check.Got = true, old[place], check.Want
+		}
+	}
+	after := s.CaseOf(last.Page, last.verdict, nil, start)
+	return s.CaseOf(original, first.verdict, nil, start), &change{original.Name, original.Content, last.Content, []result.Case{after}}
 }
 
-func (r *pageRewrite) settle(ctx context.Context, s page.Checker, p *page.Page, t page.Trial) (*page.Page, page.Trial, error) {
+func (r *pageRewrite) judge(ctx context.Context, p *page.Page) (draft, error) {
+	verdict, err := r.checker.Judge(ctx, p, page.ToMend)
+	return draft{p, verdict}, err
+}
+
+func (r *pageRewrite) settle(ctx context.Context, first draft) (draft, error) {
 	r.edited = map[int]int{}
+	d := first
 	for range mostRounds {
-		if t.Broken {
-			clear(r.edited)
-			break
-		}
-		edits := r.edits(p, t)
+		edits := r.edits(d)
 		if len(edits) == 0 {
 			break
 		}
-		content, err := p.Doc.Splice(edits)
+		content, err := d.Doc.Splice(edits)
 		if err != nil {
-			return nil, t, err
+			return first, err
 		}
-		next := page.Read(p.Name, content, p.Reading)
-		if next.Err != nil || !slices.EqualFunc(p.Steps, next.Steps, func(a, b transcript.Step) bool { return slices.Equal(a.Args, b.Args) }) {
-			return nil, t, errUnstable
+		next := d.WithContent(content)
+		if next.Err != nil || !slices.EqualFunc(d.Steps, next.Steps, func(a, b transcript.Step) bool { return a.Action == b.Action && slices.Equal(a.Args, b.Args) }) {
+			return first, errUnstable
 		}
-		if t, err = s.Try(ctx, next, s.ReplayOptions(p.Name), false); err != nil {
-			return nil, t, err
+		if d, err = r.judge(ctx, next); err != nil || d.verdict.Broken {
+			clear(r.edited)
+			return first, err
 		}
-		p = next
 	}
-	return p, t, nil
+	return d, nil
 }
 
-func (r *pageRewrite) edits(p *page.Page, t page.Trial) (edits []document.Edit) {
-	for i := range p.Steps {
-		step := &p.Steps[i]
-		replies := r.replacement(step, i, t)
-		if replies == nil {
+func (r *pageRewrite) edits(d draft) (edits []document.Edit) {
+	for place, i := range d.own() {
+		edit, refusal := r.editOf(d, place, i)
+		if edit == nil || refusal != "" {
 			continue
 		}
-		if step.Promptless && len(step.Shown) == 0 {
-			edits = append(edits, step.AddPrompt(p.Page))
+		if step := &d.verdict.Steps[i]; step.Promptless && len(step.Shown) == 0 {
+			edits = append(edits, step.AddPrompt(d.Page.Page))
 		}
-		// If keeping the dots did not make it true, the wrong value was their doing.
-		edits = append(edits, step.Rewrite(replies, r.edited[i] < 2))
-		r.edited[i]++
+		edits = append(edits, *edit)
+		r.edited[place]++
 	}
 	return edits
 }
 
-// wants reports whether a step is one that this rewrite is for.
-func (r *pageRewrite) wants(step *transcript.Step, i int, t page.Trial) bool {
-	status := t.Checks[i].Status
-	if r.goal == MendFalse || r.edited[i] > 0 {
-		return status == result.Fail
+// editOf returns the edit for a step or why it gets none. It returns neither for
+// a step that this rewrite is not for.
+func (r *pageRewrite) editOf(d draft, place, i int) (_ *document.Edit, refusal string) {
+	step, check := &d.verdict.Steps[i], &d.verdict.Checks[i]
+	fills := r.goal == FillMissing && r.edited[place] == 0
+	fix, fixed := d.verdict.Fixes[i]
+	if !fixed && check.Status == result.Ran {
+		fix.Replies = d.verdict.Seen[i].Replies
 	}
-	return len(step.Shown) == 0 && step.Block != nil && !step.Redirected && (status == result.Fail || status == result.Ran)
-}
-
-// replacement returns the replies to write for a step, or nil.
-func (r *pageRewrite) replacement(step *transcript.Step, i int, t page.Trial) []reply.Value {
-	switch fix := t.Fixes[i]; {
-	case !r.wants(step, i, t) || r.refusal(step, i, t) != "":
-		return nil
-	case t.Checks[i].Status == result.Fail:
-		return fix.Replies
-	}
-	return t.Seen[i].Replies
-}
-
-func (r *pageRewrite) refusal(step *transcript.Step, i int, t page.Trial) string {
-	switch fix := t.Fixes[i]; {
-	case t.Broken:
-		return "nothing is recorded from a run that broke"
+	switch {
+	case fills && (len(step.Shown) > 0 || step.Hidden() || step.Redirected || step.Action == transcript.Unread):
+		return nil, ""
+	case check.Status == result.Unverified && (fills || check.Category.IsPremise() && check.Cause == 0):
+		return nil, "there is no verdict on it"
+	case check.Status != result.Fail && (!fills || fix.Replies == nil && fix.Refusal == ""):
+		return nil, ""
+	case d.verdict.Broken:
+		return nil, "nothing is recorded from a run that broke"
 	case fix.Refusal != "":
-		return fix.Refusal
-	case step.Block == nil:
-		return "it is set-up, and has no reply here"
+		return nil, fix.Refusal
+	case step.Hidden():
+		return nil, "it is set-up, and has no reply here"
 	case r.goal == MendFalse && step.Want == nil:
-		return "it shows no reply; if the error is meant, rehearse record adds it"
-	case r.stuck[i], t.Checks[i].Status == result.Fail && fix.Replies == nil:
-		return "no reply written here would hold on the next run"
+		return nil, "it shows no reply; if the error is meant, rehearse record adds it"
+	case r.stuck[place] || fix.Replies == nil:
+		return nil, "no reply written here would hold on the next run"
 	}
-	return ""
+	// If keeping the dots did not make it true, the wrong value was their doing.
+	edit := step.Rewrite(fix.Replies, r.edited[place] < 2)
+	return &edit, cmp.Or(step.Obstacle(edit, len(fix.Replies)), harm(d.Page, step, edit, fix.Replies))
 }
 
 // explainRefusals says, for each reply that was left, why.
-func (r *pageRewrite) explainRefusals(p *page.Page, t page.Trial) {
-	for i := range p.Steps {
-		if !r.wants(&p.Steps[i], i, t) {
-			continue
-		}
-		if why, check := r.refusal(&p.Steps[i], i, t), &t.Checks[i]; why != "" {
-			check.Hint = strings.TrimPrefix(check.Hint+"; not recorded: "+why, "; ")
+func (r *pageRewrite) explainRefusals(d draft) {
+	for place, i := range d.own() {
+		if _, why := r.editOf(d, place, i); why != "" {
+			check, separator := &d.verdict.Checks[i], "; "
+			if strings.Contains(check.Hint, "\n") { // its last line is one to paste
+				separator = "\n"
+			}
+			check.Hint = strings.TrimPrefix(check.Hint+separator+"not recorded: "+why, separator)
 		}
 	}
 }

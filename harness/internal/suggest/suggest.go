@@ -21,6 +21,9 @@ func Nearest(word string, candidates []string) string {
 	return best
 }
 
+// IsOneSlip reports whether one wrong, missing or extra character, or two swapped ones, part a from b.
+func IsOneSlip(a, b string) bool { return cost(a, b) <= 2 }
+
 // cost is two for each edit, but one for two swapped letters: the commonest slip.
 func cost(a, b string) int {
 	if gap := len(a) - len(b); gap > 2 || gap < -2 {

@@ -15,7 +15,8 @@ import (
 // step. With keepDots, what the page leaves out stays left out.
 func (s *Step) Rewrite(replies []reply.Value, keepDots bool) document.Edit {
 	old, lines := s.Lines(), PrintedLines(s.PrintStyle(), s.Command.PrintsRaw, replies)
-	if keepDots && slices.ContainsFunc(old, reply.IsElision) {
+	hasWords := func(line string) bool { return reply.IsElision(line) && strings.ContainsFunc(line, unicode.IsLetter) }
+	if keepDots && slices.ContainsFunc(old, reply.IsElision) || slices.ContainsFunc(old, hasWords) {
 		lines = elideLike(old, lines)
 	}
 	if s.PrintStyle() == reply.Terminal {
@@ -24,11 +25,57 @@ func (s *Step) Rewrite(replies []reply.Value, keepDots bool) document.Edit {
 	for i, line := range lines {
 		if i < len(old) && line == old[i] {
 			lines[i] = s.Shown[i].Text
-		} else {
+		} else if !s.Inline {
 			lines[i] = s.Indent + line
 		}
 	}
 	return document.Edit{Block: s.Block, After: *s.End, Old: s.Shown, New: lines}
+}
+
+// Obstacle returns why an edit could take more from the page than a reply, or "".
+// replies is how many the command really gave.
+func (s *Step) Obstacle(edit document.Edit, replies int) string {
+	if len(s.Shown) == 0 {
+		return ""
+	}
+	lines := s.Lines()
+	_, onWire := reply.ParseWire(lines)
+	switch {
+	case s.Inline && (len(edit.New) > 1 || len(lines) > 1), !s.Shown[0].Replaceable():
+		return "the reply shares its line with other text"
+	case onWire:
+		return "the reply is written as the protocol's own bytes"
+	case len(s.Want) > replies && isShaped(lines[0]) && s.Action == Send && !s.Command.Listens:
+		return "the page shows more replies than the command gives, so another command may be missing"
+	case s.Certainty == Possible || slices.ContainsFunc(lines, s.mayHoldWords):
+		return "some of the text under the command may be the author's own"
+	}
+	return ""
+}
+
+// mayHoldWords reports whether a line of the reply could be, or end in, a
+// sentence or a command that a rewrite would not carry over.
+func (s *Step) mayHoldWords(line string) bool {
+	_, value := splitItem(line)
+	if s.PrintStyle() != reply.Terminal {
+		value = strings.TrimSpace(line)
+	}
+	isError := strings.HasPrefix(value, "(error)") || isErrorCode(firstWord(value))
+	switch {
+	case reply.IsElision(line), isInfoHeading(value) && s.Command.PrintsRaw, s.Command.Listens, s.Style == reply.CSV, s.Style == reply.JSON:
+		return false
+	case isError:
+		return containsAny(value, "->", "=>", " -- ", "  ") || strings.ContainsFunc(value, func(r rune) bool { return r > unicode.MaxASCII })
+	case strings.HasPrefix(value, `"`), strings.HasPrefix(value, "“"), strings.HasPrefix(value, "("):
+		return false
+	}
+	return !isToken(value) && !isKeyValue(value) || endsSentence(value) || !reply.IsItem(line) && isUpper(value) && isBareCommand(value)
+}
+
+// isKeyValue recognises an entry of a map, whose key may be unquoted.
+func isKeyValue(text string) bool {
+	key, _, paired := strings.Cut(text, " =>")
+	return paired && isToken(key)
 }
 
 // AddPrompt returns the edit that puts a prompt before a bare command.

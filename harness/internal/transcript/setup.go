@@ -84,7 +84,11 @@ func (r *reader) setAside(from int, mayBeSetup bool, lead string) bool {
 	r.leaveAlone(steps[0].Line, len(steps), leftAsSetup)
 	r.handOn(&steps[0], nil)
 	if steps[0].Skip == "" {
-		r.page.Setups = append(r.page.Setups, Setup{Before: from, Steps: slices.Clone(steps)})
+		setup := Setup{Before: from, Steps: slices.Clone(steps)}
+		for i := range setup.Steps {
+			setup.Steps[i].Amend().Optional = true
+		}
+		r.page.Setups = append(r.page.Setups, setup)
 	}
 	r.page.Steps = r.page.Steps[:from]
 	return false

@@ -125,7 +125,8 @@ func (b *blockReader) sortLines(step *Step, lines []document.Line) {
 		case replyLine:
 			if reply.IsElision(text) {
 				b.notePause(text)
-			} else if len(l.Text) < len(whole.Text) {
+			}
+			if len(l.Text) < len(whole.Text) {
 				step.extras().Inline = true
 			}
 			if len(s.kept) == i && l == whole { // so far the reply is the block's own lines: no copy

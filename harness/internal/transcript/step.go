@@ -113,8 +113,8 @@ type Extras struct {
 	Redirected bool
 	// ShowsBlocked means that a note under the command says that it blocks.
 	ShowsBlocked bool
-	// Promptless marks a bare command.
-	Promptless bool
+	// Promptless marks a bare command, and Optional one of a Setup.
+	Promptless, Optional bool
 
 	// Launch is set when a new redis-cli starts with this step.
 	Launch *Launch

@@ -2,8 +2,12 @@ package transcript
 
 import (
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"github.com/rehearse/rehearse/harness/internal/reply"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/document"
@@ -19,6 +23,30 @@ func Typed(line string) (Step, error) {
 		step.Unrunnable, step.Invalid = result.Excuse{}, !valid
 	}
 	return step, err
+}
+
+// SetupBeside returns a hidden step, as @setup beside another would give.
+func SetupBeside(other *Step, args []string) Step {
+	return Step{
+		Line: other.Line, Text: Join(args), Args: args, Command: command.Lookup(args),
+		Group: other.Group, Section: other.Section, Conn: other.Conn, Server: ownServer, Extras: noExtras,
+	}
+}
+
+// Join spells arguments so that they read back as they are, also inside a document's comment.
+func Join(args []string) string {
+	closers := strings.NewReplacer("--", `-\x2d`, "*/", `*\x2f`)
+	words := slices.Clone(args)
+	for i, word := range words {
+		isPlain := word != "" && !strings.Contains(word, "--") && strings.Trim(word, ".") != "" && !strings.HasPrefix(word, "//") &&
+			(word == ">" || !strings.ContainsFunc(word, func(r rune) bool {
+				return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) && !strings.ContainsRune(":_-./@+", r)
+			}))
+		if !isPlain {
+			words[i] = closers.Replace(reply.Quote(word))
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 // setCommand takes a typed line as redis-cli would.

@@ -1,0 +1,117 @@
+package match
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/rehearse/rehearse/harness/internal/reply"
+
+	"github.com/rehearse/rehearse/harness/internal/observe"
+	"github.com/rehearse/rehearse/harness/internal/state"
+	"github.com/rehearse/rehearse/harness/internal/suggest"
+)
+
+// Vocabulary is the keys that a page creates, and the words of its commands.
+type Vocabulary struct {
+	run     *observe.Run
+	created map[state.Key]bool
+	// lookalikes holds each created key under its plain spelling, and under that
+	// less any one character. Two names a slip apart then share an entry.
+	lookalikes map[string][]state.Key
+	words      map[string]bool
+}
+
+// NewVocabulary reads a whole page.
+func NewVocabulary(run *observe.Run) *Vocabulary {
+	v := &Vocabulary{run: run, created: map[state.Key]bool{}}
+	for i := range run.Steps {
+		step := &run.Steps[i]
+		for _, name := range step.Command.Creates(step.Args) {
+			v.created[state.Key{DB: int(run.Seen[i].DB), Name: name}] = true
+		}
+	}
+	return v
+}
+
+// Creates reports whether any step of the page creates the key.
+func (v *Vocabulary) Creates(key state.Key) bool { return v.created[key] }
+
+// Holds reports whether text is an argument of any command.
+func (v *Vocabulary) Holds(text string) bool {
+	if v.words == nil {
+		v.words = map[string]bool{}
+		for i := range v.run.Steps {
+			for _, arg := range v.run.Steps[i].Args {
+				v.words[arg] = true
+			}
+		}
+	}
+	return v.words[text]
+}
+
+// LacksSomeOf reports whether a reply has text that no command holds.
+func (v *Vocabulary) LacksSomeOf(shown *reply.Value) bool {
+	for item := range shown.Walk() {
+		if item.IsText() && !v.Holds(item.Text) {
+			return true
+		}
+	}
+	return false
+}
+
+// NearMiss returns a key that the page creates, for which this one may be a slip:
+// it differs by a typo, in letter case, or only in its database.
+func (v *Vocabulary) NearMiss(key state.Key) (near state.Key, found bool) {
+	if v.lookalikes == nil {
+		v.lookalikes = map[string][]state.Key{}
+		for _, created := range slices.SortedFunc(maps.Keys(v.created), func(a, b state.Key) int { return cmp.Or(strings.Compare(a.Name, b.Name), a.DB-b.DB) }) {
+			for _, spelling := range spellings(created.Name) {
+				v.lookalikes[spelling] = append(v.lookalikes[spelling], created)
+			}
+		}
+	}
+	const mostTried = 20 // of the many that numbered keys share
+	for _, spelling := range spellings(key.Name) {
+		candidates := v.lookalikes[spelling]
+		for _, created := range candidates[:min(len(candidates), mostTried)] {
+			if created != key && (created.DB == key.DB || created.Name == key.Name) && suggest.IsOneSlip(plainSpelling(key.Name), plainSpelling(created.Name)) {
+				return created, true
+			}
+		}
+	}
+	return state.Key{}, false
+}
+
+func spellings(name string) []string {
+	const longest = 64
+	plain := []rune(plainSpelling(name))
+	all := []string{string(plain)}
+	for i := 0; i < len(plain) && len(plain) <= longest; i++ {
+		all = append(all, string(plain[:i])+string(plain[i+1:]))
+	}
+	return all
+}
+
+// AreSiblings reports whether two near names may well be two keys: they differ
+// only in a number, or are very short.
+func AreSiblings(a, b state.Key) bool {
+	const shortest = 3
+	withoutDigits := func(name string) string { return strings.Join(strings.FieldsFunc(name, unicode.IsDigit), "") }
+	return !strings.EqualFold(a.Name, b.Name) && (withoutDigits(a.Name) == withoutDigits(b.Name) || min(len(a.Name), len(b.Name)) < shortest)
+}
+
+func isInvisible(r rune) bool {
+	return unicode.Is(unicode.Cf, r) || r > unicode.MaxASCII && unicode.IsSpace(r)
+}
+
+func plainSpelling(text string) string {
+	return strings.ToLower(strings.Map(func(r rune) rune {
+		if isInvisible(r) {
+			return -1
+		}
+		return r
+	}, text))
+}

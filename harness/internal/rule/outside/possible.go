@@ -1,0 +1,80 @@
+package outside
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/transcript"
+)
+
+// Possible reports whether some data could make a command give the documented
+// reply, going by its kind alone. Got is what it gave without that data.
+func Possible(d Difference) bool {
+	want, got := d.Want, d.Got
+	number, isNumber := want.AsInt()
+	switch {
+	case want.Kind == reply.Error || want.Kind == reply.Nil:
+		return false
+	case got.Kind == reply.Error:
+		return lacksData(got.Text)
+	case d.Command.RunsScript:
+		return true
+	case d.Command.Scan != nil:
+		return len(want.Items) == 2 && matchesPattern(d)
+	case d.Command.Name == "INFO":
+		return strings.Contains(want.Text, "keys=")
+	case got.Kind == reply.Integer:
+		return isNumber && (number >= 0 || number == -1 && got.Text == "-2")
+	case got.IsAggregate():
+		return want.IsAggregate() && len(want.Items) > 0
+	case got.Kind == reply.Nil && want.Kind == reply.Integer:
+		return d.Command.Group == "generic" && d.Command.Name != "DUMP" || d.Command.Group == "server" || slices.Contains([]string{"ZRANK", "ZREVRANK", "LPOS"}, d.Command.Name)
+	}
+	return got.Kind == reply.Nil || got.Kind == reply.Bulk && want.IsText()
+}
+
+func lacksData(problem string) bool {
+	problem = strings.ToLower(problem)
+	return slices.ContainsFunc([]string{"no such key", "nogroup", "key to exist", "does not exist", "no such index", "unknown index", "index not found", "could not decode requested"}, func(sign string) bool {
+		return strings.Contains(problem, sign)
+	})
+}
+
+func matchesPattern(d Difference) bool {
+	at := command.IndexOf(d.Args, d.Command.Scan.Cursor+1, "MATCH")
+	if at < 0 || at+1 == len(d.Args) || d.Command.Scan.Pairs {
+		return true
+	}
+	// A slash is an ordinary character to Redis.
+	flat := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") }
+	return !slices.ContainsFunc(d.Want.Items[1].Items, func(v reply.Value) bool {
+		matches, err := path.Match(flat(d.Args[at+1]), flat(v.Text))
+		return v.IsText() && err == nil && !matches
+	})
+}
+
+// Installed returns what a step takes to be on the server already, other than
+// keys, if no step before it puts any such thing there.
+func Installed(d Difference, before []transcript.Step) (what string) {
+	lacks := func(installers ...string) bool {
+		return !slices.ContainsFunc(before, func(step transcript.Step) bool { return slices.Contains(installers, step.Command.Name) })
+	}
+	name, failed := d.Command.Name, d.Got.Kind == reply.Error
+	showsMore := !failed && (len(d.Want.Items) > len(d.Got.Items) || d.more() > 0)
+	switch {
+	case d.Want.Kind == reply.Error:
+	case slices.Contains([]string{"ACL USERS", "ACL LIST", "ACL GETUSER", "ACL DELUSER"}, name) && showsMore && !slices.Contains(d.Args, "default") && lacks("ACL SETUSER"),
+		name == "ACL DRYRUN" && strings.Contains(d.Got.Text, "not found") && lacks("ACL SETUSER"):
+		return "a user"
+	case (strings.HasPrefix(d.Got.Text, "NOSCRIPT") || name == "SCRIPT EXISTS" && !failed) && lacks("SCRIPT LOAD", "SCRIPT FLUSH", "EVAL"):
+		return "a script"
+	case d.Command.Group == "scripting" && strings.HasPrefix(name, "F") && (showsMore || strings.Contains(d.Got.Text, "not found")) && lacks("FUNCTION LOAD", "FUNCTION RESTORE", "FUNCTION FLUSH"):
+		return "a function"
+	case name == "ACL LOG" && showsMore && len(d.Got.Items) == 0 && lacks("ACL LOG"):
+		return "an entry in the log"
+	}
+	return ""
+}
