@@ -72,7 +72,7 @@ func (c *Command) Creates(args []string) []string {
 	if !c.MayWrite() || c.NeedsKey || onlyReads {
 		return nil
 	}
-	if c.Group != "string" && !c.RunsScript && (len(keys) > 1 || c.ReadsKeyspace() || c.Group == "geo" && c.effects != nil) {
+	if c.Group != "string" && !c.RunsScript && (len(keys) > 1 || c.ReadsKeyspace(args) || c.Group == "geo" && c.effects != nil) {
 		keys = nil
 		for _, effect := range c.AppendEffects(nil, args, nil) {
 			keys = append(keys, effect.Key)

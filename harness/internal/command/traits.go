@@ -133,6 +133,10 @@ func (c *Command) Subscribes() bool {
 func (c *Command) MayWrite() bool { return c.Writes || c.RunsScript }
 
 // ReadsKeyspace reports whether the reply can tell of keys that the command does not name.
-func (c *Command) ReadsKeyspace() bool {
-	return c.ReadOnly && (c.keySpecs == nil || c.Name == "SORT_RO") || c.Name == "INFO" || c.Name == "SORT" || c.RunsScript
+func (c *Command) ReadsKeyspace(args []string) bool {
+	if c.RunsScript {
+		return c.Script == nil || strings.Contains(c.Script(args), "call")
+	}
+	return c.ReadOnly && (c.keySpecs == nil && c.Group != "" || c.Name == "SORT_RO" || strings.HasPrefix(c.Name, "FT.") || strings.HasPrefix(c.Name, "TS.M")) ||
+		c.Name == "INFO" || c.Name == "SORT"
 }

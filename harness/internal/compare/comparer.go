@@ -61,8 +61,9 @@ func (c *Comparer) Reject(why string) bool {
 // Why explains the latest mismatch, or is "". It then forgets it.
 func (c *Comparer) Why() (why string) {
 	if c.why != nil {
-		why, c.why = c.why(), nil
+		why = c.why()
 	}
+	c.why = nil
 	return why
 }
 

@@ -5,50 +5,46 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rehearse/rehearse/harness/internal/command"
+
 	"github.com/rehearse/rehearse/harness/internal/reply"
 )
 
-// rejectItems fails a comparison in which order does not matter. Most such
-// failures are only a wrong pairing on the way, so the items are named lazily.
-func (c *Comparer) rejectItems(want, got *reply.Value, size int) bool {
-	c.why = func() string {
-		partial := slices.ContainsFunc(want.Items, IsElision)
-		shown := slices.DeleteFunc(slices.Clone(want.Items), IsElision)
-		var parts []string
-		if extra := unmatched(shown, got.Items, size); extra != "" {
-			parts = append(parts, "has extra "+extra)
+// difference names the items that part two replies in which order does not matter.
+func (c *Comparer) difference(want, got *reply.Value, size int, shape *command.Shape) string {
+	p := pairing{Comparer: c, got: got.Items[:len(got.Items)/size*size], size: size, shape: shape, taken: make([]bool, len(got.Items))}
+	var extra, missing [][]reply.Value
+	c.Suppose(func() bool {
+		extra = p.byName(slices.Collect(slices.Chunk(slices.DeleteFunc(slices.Clone(want.Items), IsElision), size)))
+		return false
+	})
+	extra = slices.DeleteFunc(extra, func(group []reply.Value) bool { return group[0].Kind == reply.Placeholder })
+	for at := 0; at < len(p.got) && !slices.ContainsFunc(want.Items, IsElision); at += size {
+		if !p.taken[at] {
+			missing = append(missing, p.got[at:at+size])
 		}
-		if missing := unmatched(got.Items, shown, size); missing != "" && !partial {
-			parts = append(parts, "is missing "+missing)
-		}
-		if parts == nil {
-			return fmt.Sprintf("order does not matter here, but the actual reply has %d items", len(got.Items))
-		}
-		return "order does not matter here, but the page " + strings.Join(parts, ", and ")
 	}
-	return false
+	var parts []string
+	if len(extra) > 0 {
+		parts = append(parts, "has extra "+list(extra))
+	}
+	if len(missing) > 0 {
+		parts = append(parts, "is missing "+list(missing))
+	}
+	if parts == nil {
+		return fmt.Sprintf("order does not matter here, but the actual reply has %d items", len(got.Items))
+	}
+	return "order does not matter here, but the page " + strings.Join(parts, ", and ")
 }
 
-// unmatched lists the first few groups of items that have no twin among others.
-func unmatched(items, others []reply.Value, size int) string {
+func list(groups [][]reply.Value) string {
 	const mostNamed = 5
-	twins := map[string]int{}
-	for group := range slices.Chunk(others, size) {
-		twins[reply.Format(reply.Raw, group...)]++
-	}
 	var named []string
-	count := 0
-	for group := range slices.Chunk(items, size) {
-		key := reply.Format(reply.Raw, group...)
-		if twins[key]--; twins[key] >= 0 || reply.Contains(group, reply.Placeholder) {
-			continue
-		}
-		if count++; count <= mostNamed {
-			named = append(named, fmt.Sprintf("%.60s", strings.Join(strings.Fields(reply.Format(reply.Terminal, group...)), " ")))
-		}
+	for _, group := range groups[:min(len(groups), mostNamed)] {
+		named = append(named, fmt.Sprintf("%.60s", strings.Join(strings.Fields(reply.Format(reply.Terminal, group...)), " ")))
 	}
-	if count > mostNamed {
-		named = append(named, fmt.Sprintf("%d more", count-mostNamed))
+	if len(groups) > mostNamed {
+		named = append(named, fmt.Sprintf("%d more", len(groups)-mostNamed))
 	}
 	return strings.Join(named, ", ")
 }

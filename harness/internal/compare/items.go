@@ -96,51 +96,69 @@ func GroupsOf(want *reply.Value, size, count int) (groups [][]reply.Value, ok bo
 // Unordered matches groups of size items, each documented one to a real one of its own.
 func (c *Comparer) Unordered(want, got *reply.Value, size int, shape *command.Shape) bool {
 	groups, ok := GroupsOf(want, size, len(got.Items))
-	if !ok || len(got.Items)%size != 0 {
-		return c.rejectItems(want, got, size)
+	if ok = ok && len(got.Items)%size == 0; ok {
+		p := pairing{Comparer: c, got: got.Items, size: size, shape: shape, taken: make([]bool, len(got.Items))}
+		ok = !slices.ContainsFunc(p.byName(groups), func(group []reply.Value) bool { return !p.takeAny(group) })
 	}
-	byName := make(map[string][]int, len(got.Items)/size)
-	for at := len(got.Items) - size; at >= 0; at -= size {
-		name := firstText(&got.Items[at])
-		byName[name] = append(byName[name], at)
+	if !ok { // most such failures are only a wrong pairing on the way, so the items are named lazily
+		c.why = func() string { return c.difference(want, got, size, shape) }
 	}
-	taken := make([]bool, len(got.Items))
-	take := func(group []reply.Value, at int) bool {
-		fits := !taken[at] && c.Attempt(func() bool {
-			if size == 1 {
-				return c.Fits(&group[0], &got.Items[at], shape.Item)
-			}
-			return c.Fits(&group[0], &got.Items[at], nil) && (len(group) == 1 || c.Fits(&group[1], &got.Items[at+1], shape.ValueOf(got.Items[at].Text)))
-		})
-		taken[at] = taken[at] || fits
-		return fits
+	return ok
+}
+
+// pairing gives documented groups of items each a real one of its own.
+type pairing struct {
+	*Comparer
+	got   []reply.Value
+	size  int
+	shape *command.Shape
+	taken []bool
+}
+
+func (p *pairing) take(group []reply.Value, at int) bool {
+	fits := !p.taken[at] && p.Attempt(func() bool {
+		if p.size == 1 {
+			return p.Fits(&group[0], &p.got[at], p.shape.Item)
+		}
+		return p.Fits(&group[0], &p.got[at], nil) && (len(group) == 1 || p.Fits(&group[1], &p.got[at+1], p.shape.ValueOf(p.got[at].Text)))
+	})
+	p.taken[at] = p.taken[at] || fits
+	return fits
+}
+
+func (p *pairing) takeAny(group []reply.Value) bool {
+	for at := 0; at < len(p.got); at += p.size {
+		if p.take(group, at) {
+			return true
+		}
 	}
-	var loose [][]reply.Value // placeholders and the like choose last
+	return false
+}
+
+// byName pairs the groups that start as a real one does, and returns the others:
+// placeholders and the like, which choose last.
+func (p *pairing) byName(groups [][]reply.Value) (loose [][]reply.Value) {
+	places := make(map[string][]int, len(p.got)/p.size)
+	for at := len(p.got) - p.size; at >= 0; at -= p.size {
+		name := firstText(&p.got[at])
+		places[name] = append(places[name], at)
+	}
 	for _, group := range groups {
 		name := firstText(&group[0])
-		candidates := byName[name]
-		for len(candidates) > 0 && taken[candidates[len(candidates)-1]] {
+		candidates := places[name]
+		for len(candidates) > 0 && p.taken[candidates[len(candidates)-1]] {
 			candidates = candidates[:len(candidates)-1]
 		}
-		byName[name] = candidates
+		places[name] = candidates
 		found := false
 		for i := len(candidates) - 1; i >= 0 && !found && group[0].Kind != reply.Placeholder; i-- {
-			found = take(group, candidates[i])
+			found = p.take(group, candidates[i])
 		}
 		if !found {
 			loose = append(loose, group)
 		}
 	}
-	for _, group := range loose {
-		at := 0
-		for at < len(got.Items) && !take(group, at) {
-			at += size
-		}
-		if at == len(got.Items) {
-			return c.rejectItems(want, got, size)
-		}
-	}
-	return true
+	return loose
 }
 
 func firstText(v *reply.Value) string {

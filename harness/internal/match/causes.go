@@ -38,7 +38,11 @@ func (c *causes) noteMissed() {
 	}
 	why := &state.Doubt{Step: j.at, FieldsOnly: rule.LeavesKeyAlive(meant)}
 	if meant.MayWrite() && len(j.step.Args) > 0 {
-		j.model.Doubt(state.KeysIn(int(j.seen.DB), meant.Keys(j.step.Args)), why)
+		names := meant.Keys(j.step.Args)
+		if j.check.Status == result.Fail && len(names) == 1 && isKeyword(meant, names[0]) { // its key is out of place
+			names = j.step.Args[1:]
+		}
+		j.model.Doubt(state.KeysIn(int(j.seen.DB), names), why)
 	}
 	if meant.Name == "EXEC" {
 		j.model.Doubt(j.model.Keys(j.at), why)
@@ -47,6 +51,11 @@ func (c *causes) noteMissed() {
 		c.server = append(c.server, why)
 	}
 	c.noteRefusedOnPage()
+}
+
+func isKeyword(c *command.Command, word string) bool {
+	is, _ := c.IsOption(word)
+	return is
 }
 
 // noteRefusedOnPage records a step that has no verdict, and left the keys as the page has them.
@@ -91,7 +100,7 @@ func (c *causes) any() *state.Doubt {
 	j := c.judge
 	step, keys := j.step, j.model.Keys(j.at)
 	why := c.onKeys()
-	if why == nil && len(keys) == 0 && (step.Command.ReadsKeyspace() || step.Action == transcript.Listen) {
+	if why == nil && len(keys) == 0 && (step.Command.ReadsKeyspace(step.Args) || step.Action == transcript.Listen) {
 		why = j.model.DoubtIn(int(j.seen.DB))
 	}
 	if why != nil && why.Step != j.at || len(c.server) == 0 {

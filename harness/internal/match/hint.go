@@ -169,7 +169,8 @@ func (h *hinter) moreTime(problem *reply.Value) hint {
 func (h *hinter) missingKey(problem *reply.Value) hint {
 	j := h.judge
 	step := j.step
-	if len(j.calls) != 1 || len(step.Want) == 0 || step.Command == command.Unknown || step.Command.IsNothing(&step.Want[0]) && step.Command.Creates(step.Args) == nil {
+	if len(j.calls) != 1 || len(step.Want) == 0 || step.Command == command.Unknown || 
+		(step.Want[0].Kind == reply.Nil || step.Command.IsNothing(&step.Want[0])) && step.Command.Creates(step.Args) == nil {
 		return hint{}
 	}
 	for _, key := range j.model.Keys(j.at) {
@@ -205,6 +206,9 @@ func tellsOfOlderData(step *transcript.Step, got *reply.Value) bool {
 	if got.Kind == reply.Status {
 		return want.Kind == reply.Nil || want.Kind == reply.Error
 	}
+	if got.Kind == reply.Integer && !isNumber {
+		return false
+	}
 	return want.Text != got.Text && !step.Command.Varies(step.Args) && (!isNumber || step.Command.Repeats == 0 || shown <= 0 || shown > actual)
 }
 
@@ -229,12 +233,12 @@ func (h *hinter) form(*reply.Value) hint {
 func (h *hinter) unknownData(problem *reply.Value) hint {
 	j := h.judge
 	step := j.step
-	if !j.Casual || problem != nil || len(j.calls) != 1 || step.Command.Scope != command.KeysOnly && !step.Command.ReadsKeyspace() || step.Command.RunsScript {
+	if !j.Casual || problem != nil || len(j.calls) != 1 || step.Want == nil || step.Command.Scope != command.KeysOnly && !step.Command.ReadsKeyspace(step.Args) || step.Command.RunsScript {
 		return hint{}
 	}
 	got, want := j.calls[0].Got, reply.List(step.Want...)
 	shown, isCount := step.Want[0].AsInt()
-	if actual, _ := got.AsInt(); step.Command.ReadsKeyspace() && (isCount && shown > actual || step.Command.PrintsRaw && strings.Contains(step.Want[0].Text, "keys=")) {
+	if actual, _ := got.AsInt(); step.Command.ReadsKeyspace(step.Args) && (isCount && shown > actual || step.Command.PrintsRaw && strings.Contains(step.Want[0].Text, "keys=")) {
 		return blame("the page counts keys that it does not create")
 	}
 	fromElsewhere := slices.ContainsFunc(j.model.Keys(j.at), func(key state.Key) bool {

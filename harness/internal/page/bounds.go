@@ -18,34 +18,40 @@ type bounds struct {
 	// it had written, deleted or flushed by then, or that this step creates.
 	mentioned map[state.Key]int
 	owned     map[state.Key]bool
-	// firstWrite is the first step before which the page has created a key or flushed.
-	firstWrite int
+	// firstWrite is the first step before which the page has created a key or
+	// flushed. From firstProgram on, a program may have made keys all the same.
+	firstWrite, firstProgram int
 }
 
 func boundsOf(run *observe.Run) bounds {
 	b := bounds{
 		run: run, vocabulary: match.NewVocabulary(run), keysAt: make([][]state.Key, len(run.Steps)),
-		mentioned: map[state.Key]int{}, owned: map[state.Key]bool{}, firstWrite: len(run.Steps),
+		mentioned: map[state.Key]int{}, owned: map[state.Key]bool{}, firstWrite: len(run.Steps), firstProgram: len(run.Steps),
 	}
 	model := state.New(run, state.Options{})
 	for i := range run.Steps {
 		model.Reach(i)
 		step := &run.Steps[i]
-		if model.Wrote() || model.Flushed(int(run.Seen[i].DB)) {
+		if step.AfterProgram {
+			b.firstProgram = min(b.firstProgram, i)
+		}
+		flushed := i < b.firstProgram && model.Flushed(int(run.Seen[i].DB))
+		if model.Wrote() || flushed {
 			b.firstWrite = min(b.firstWrite, i)
 		}
 		b.keysAt[i] = model.Keys(i)
 		for _, key := range b.keysAt[i] {
 			if _, known := b.mentioned[key]; !known {
 				_, written := model.LastWrite(key)
-				b.mentioned[key], b.owned[key] = i, written || model.Flushed(key.DB) || slices.Contains(step.Command.Creates(step.Args), key.Name)
+				b.mentioned[key], b.owned[key] = i, written || flushed || slices.Contains(step.Command.Creates(step.Args), key.Name)
 			}
 		}
 	}
 	return b
 }
 
-func (b bounds) beforeWrites(at int) bool { return at < b.firstWrite }
+// mayListOthers reports whether a step may show keys that it does not name and the page did not create.
+func (b bounds) mayListOthers(at int) bool { return at < b.firstWrite || at >= b.firstProgram }
 
 func (b bounds) firstMention(key state.Key, at int) int {
 	if first, named := b.mentioned[key]; named {

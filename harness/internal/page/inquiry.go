@@ -24,6 +24,8 @@ type inquiry struct {
 	judging   match.Options
 	// base is the steps that every reading starts from.
 	base *transcript.Page
+	// blocksAlone is the trial in which each block starts empty, once it is needed.
+	blocksAlone *trial
 	// err is the first failure to replay. After it, every trial is empty and broken.
 	err error
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/harness/internal/config"
 	"github.com/rehearse/rehearse/harness/internal/match"
 	"github.com/rehearse/rehearse/harness/result"
 )
@@ -24,16 +23,15 @@ type premise struct {
 // withPremises gives each section the verdicts of the reading under which most of
 // it is true. A step that is true only under a premise is unverified.
 func (q *inquiry) withPremises(plain *trial) *trial {
-	sections := spansBy(q.base.Steps, bySection)
-	world := q.findWorld(plain)
-	trials := []*trial{plain, q.startAfresh(plain, sections)}
+	world, examples := q.findWorld(plain), q.findExamples(plain)
+	trials := []*trial{plain, q.startAfresh(plain, examples)}
 	if world.best != plain {
-		trials = append(trials, world.best, q.startAfresh(world.best, sections))
+		trials = append(trials, world.best, q.startAfresh(world.best, examples))
 	}
 	merged := &trial{reading: plain.reading, run: plain.run, Judgement: plain.Judgement}
 	merged.Checks, merged.Fixes = slices.Clone(plain.Checks), maps.Clone(plain.Fixes)
 	starts := map[int]*premise{}
-	for _, section := range sections {
+	for _, section := range examples {
 		chosen := slices.MinFunc(trials, func(a, b *trial) int { return a.failures(section) - b.failures(section) })
 		for i := section.from; i < section.to && chosen != plain; i++ {
 			merged.adopt(plain, chosen, i, func() *premise {
@@ -77,77 +75,6 @@ func (t *trial) adopt(plain, chosen *trial, i int, premiseOf func() *premise) {
 }
 
 const restsOnPremise = "its reply depends on what the page leaves unsaid"
-
-// mostSectionsWeighed bounds the replays that start one more section afresh each.
-const mostSectionsWeighed = 12
-
-// startAfresh returns the trial in which each section that is truer on an empty server starts on one.
-func (q *inquiry) startAfresh(t *trial, sections []span) *trial {
-	canStart := func(s span) bool { return s.from > 0 && !q.base.Steps[s.from].Fresh && t.failures(s) > 0 }
-	if !slices.ContainsFunc(sections, canStart) {
-		return t
-	}
-	r, given := t.reading, t
-	r.fresh = starts(sections)
-	alone, fresh, stale := q.try(r), map[int]bool{}, false
-	for _, s := range sections {
-		if !canStart(s) || alone.Broken || alone.failures(s) >= t.failures(s) {
-			continue
-		}
-		// A start changes what the sections below it meet.
-		if fresh[s.from], stale = true, true; len(fresh) <= mostSectionsWeighed {
-			r.fresh = maps.Clone(fresh)
-			t, stale = q.try(r), false
-		}
-	}
-	if r.fresh = fresh; stale {
-		t = q.try(r)
-	}
-	if t.Broken {
-		return given
-	}
-	return t
-}
-
-func (q *inquiry) freshStart(at int) *premise {
-	return &premise{
-		Category: result.FreshStart, Reason: "this is true only if its section starts on an empty server",
-		hint: q.paste(at, "@fresh") + fmt.Sprintf("\nor, for every section, add [[files]] to %s with glob = %q and isolate = \"section\"", config.Name, filepath.ToSlash(q.page.Name)),
-	}
-}
-
-// hintAtBlocks names the blocks that are truer on an empty server. With no
-// heading above them that is no premise, but their replies are not rewritten.
-func (q *inquiry) hintAtBlocks(t *trial) {
-	blocks := spansBy(q.base.Steps, byBlock)
-	if !slices.ContainsFunc(blocks[1:], func(b span) bool { return t.failures(b) > 0 && !q.base.Steps[b.from].Fresh }) {
-		return
-	}
-	alone, tainted := q.try(reading{fresh: starts(blocks)}), map[string]int{}
-	for _, block := range blocks {
-		truer, hinted := !alone.Broken && alone.failures(block) < t.failures(block), false
-		for i := block.from; i < block.to; i++ {
-			step := &q.base.Steps[i]
-			keys := step.Command.Keys(step.Args)
-			if at := slices.IndexFunc(keys, func(key string) bool { return tainted[key] > 0 }); at >= 0 && t.Checks[i].Status != result.Pass {
-				t.Fixes[i] = match.Fix{Refusal: fmt.Sprintf("mend line %d first", tainted[keys[at]])}
-			}
-			if !truer || t.Checks[i].Got == alone.Checks[i].Got {
-				continue
-			}
-			if t.Fixes[i] = (match.Fix{Refusal: "the block may be meant to start on an empty server"}); !t.fails(i) {
-				continue
-			}
-			for _, key := range keys {
-				tainted[key] = cmp.Or(tainted[key], step.Line)
-			}
-			if !hinted && !alone.fails(i) {
-				hinted, t.Checks[i].Hint = true, "this holds if its block starts empty. If that is meant, "+q.paste(block.from, "@fresh")+
-					fmt.Sprintf("\nor, for every block, add [[files]] to %s with glob = %q and isolate = \"block\"", config.Name, filepath.ToSlash(q.page.Name))
-			}
-		}
-	}
-}
 
 // paste says where to put directives so that they come before a step, and spells them for that place.
 func (q *inquiry) paste(at int, directives ...string) string {

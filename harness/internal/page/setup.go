@@ -48,7 +48,7 @@ func (q *inquiry) setupsNear(t *trial) (wanted []int) {
 	for i := range q.base.Steps {
 		if step := &q.base.Steps[i]; t.fails(i) {
 			keys := step.Command.Keys(step.Args)
-			if lastOfAll = i; len(keys) == 0 || step.Command.ReadsKeyspace() || step.Command.Group == "" {
+			if lastOfAll = i; len(keys) == 0 || step.Command.ReadsKeyspace(step.Args) || step.Command.Group == "" {
 				lastKeyless = i
 			}
 			for _, key := range keys {

@@ -156,7 +156,7 @@ func (w *world) guessData(step, at int, d outside.Difference) bool {
 	}
 	db, refined := int(w.bounds.run.Seen[step].DB), map[state.Key]*outside.Sketch{}
 	keys := state.KeysIn(db, d.Command.Keys(d.Args))
-	if len(keys) == 0 && (!d.Command.ReadsKeyspace() || !w.bounds.beforeWrites(step)) {
+	if len(keys) == 0 && (!d.Command.ReadsKeyspace(d.Args) || !w.bounds.mayListOthers(step)) {
 		return false
 	}
 	if outside.Reveal(d, func(name string) *outside.Sketch {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -36,6 +37,8 @@ type pageRewrite struct {
 	// pass when rewritten. Both go by a step's place among the page's own.
 	edited map[int]int
 	stuck  map[int]bool
+	// leftBlocks holds, by block, the line that keeps its bare commands from being recorded.
+	leftBlocks map[int32]int
 }
 
 // draft is one version of the page, judged.
@@ -71,6 +74,7 @@ func rewritePage(ctx context.Context, s page.Checker, original *page.Page, goal 
 	if err != nil {
 		return s.CaseOf(original, first.verdict, err, start), nil
 	}
+	r.leaveBareBlocks(first)
 	var last draft
 	for settled := false; !settled && err == nil; {
 		last, err = r.settle(ctx, first)
@@ -135,13 +139,32 @@ func (r *pageRewrite) edits(d draft) (edits []document.Edit) {
 		if edit == nil || refusal != "" {
 			continue
 		}
-		if step := &d.verdict.Steps[i]; step.Promptless && len(step.Shown) == 0 {
+		if step := &d.verdict.Steps[i]; isBare(step) {
 			edits = append(edits, step.AddPrompt(d.Page.Page))
 		}
 		edits = append(edits, *edit)
 		r.edited[place]++
 	}
 	return edits
+}
+
+func isBare(step *transcript.Step) bool { return step.Promptless && len(step.Shown) == 0 }
+
+// leaveBareBlocks finds the blocks of bare commands in a document that cannot be
+// recorded whole. Half of one would be neither an illustration nor a transcript.
+func (r *pageRewrite) leaveBareBlocks(d draft) {
+	if r.goal != FillMissing || !d.Casual() {
+		return
+	}
+	left := map[int32]int{}
+	for place, i := range d.own() {
+		if step := &d.verdict.Steps[i]; isBare(step) {
+			if _, refusal := r.editOf(d, place, i); refusal != "" {
+				left[step.Group] = cmp.Or(left[step.Group], step.Line)
+			}
+		}
+	}
+	r.leftBlocks = left
 }
 
 // editOf returns the edit for a step or why it gets none. It returns neither for
@@ -164,6 +187,8 @@ func (r *pageRewrite) editOf(d draft, place, i int) (_ *document.Edit, refusal s
 		return nil, "nothing is recorded from a run that broke"
 	case fix.Refusal != "":
 		return nil, fix.Refusal
+	case isBare(step) && r.leftBlocks[step.Group] != 0 && r.leftBlocks[step.Group] != step.Line:
+		return nil, fmt.Sprintf("its block is left as it is, because of line %d", r.leftBlocks[step.Group])
 	case step.Hidden():
 		return nil, "it is set-up, and has no reply here"
 	case r.goal == MendFalse && step.Want == nil:

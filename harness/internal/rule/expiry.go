@@ -57,7 +57,7 @@ func (l *lifetimes) After(t *Turn) error {
 
 // turnsOnTime reports whether the page's clock could decide the reply to a request.
 func (l *lifetimes) turnsOnTime(r Request) bool {
-	if r.Command.ReadsKeyspace() {
+	if r.Command.ReadsKeyspace(r.Args) {
 		return true
 	}
 	l.keys = r.Command.AppendKeys(l.keys[:0], r.Args)
@@ -156,7 +156,7 @@ func metBy(t *Turn, m *state.Model, r Request) iter.Seq2[command.Target, *state.
 		keys := r.Command.Keys(r.Args)
 		if r.Command.RunsScript { // it may name keys among its other arguments, or in its source
 			keys = slices.Concat(r.Args[1:], strings.FieldsFunc(r.Args[min(1, len(r.Args)-1)], func(c rune) bool { return c == '\'' || c == '"' }))
-		} else if r.Command.ReadsKeyspace() && m.Clock.Proved() {
+		} else if r.Command.ReadsKeyspace(r.Args) && m.Clock.Proved() {
 			keys = timedIn(m, t.DB)
 		}
 		if r.Command.Fields != nil && len(keys) == 1 { // a hash may have very many others

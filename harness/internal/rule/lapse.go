@@ -61,7 +61,7 @@ func lapsable(t *Turn, m *state.Model, r Request) (targets []command.Target) {
 			targets, left[target] = append(targets, target), m.Left(d)
 		}
 	}
-	if r.Command.ReadsKeyspace() {
+	if r.Command.ReadsKeyspace(r.Args) {
 		for _, key := range timedIn(m, t.DB) {
 			consider(command.Target{Key: key}, m.DeadlineOf(t.DB, command.Target{Key: key}))
 		}

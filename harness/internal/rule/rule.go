@@ -5,6 +5,7 @@ package rule
 
 import (
 	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/compare"
 	"github.com/rehearse/rehearse/harness/internal/observe"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/state"
@@ -59,7 +60,11 @@ func (plain) Fits(t *Trial, want *reply.Value, c *state.Call) bool {
 	return t.Fits(want, c.Got, c.Command.Shape(c.Args))
 }
 
-func (plain) Truth(t *Trial, _ *reply.Value, c *state.Call) reply.Value { return t.Corrected(c.Got) }
+func (plain) Truth(t *Trial, want *reply.Value, c *state.Call) reply.Value {
+	truth := t.Corrected(c.Got)
+	compare.OrderLike(&truth, want, c.Command.Shape(c.Args))
+	return truth
+}
 
 // shownTexts returns each distinct string in a documented reply.
 func shownTexts(want *reply.Value) (texts []string) {

@@ -127,6 +127,8 @@ func (s *Set) Excuse(t *Trial, calls []state.Call, problem *reply.Value) result.
 		return result.Excuse{Category: result.Topology, Reason: c.Name + " describes replicas, and this server has none", Needs: "replicas"}
 	case module != "" && (problem != nil || len(calls[0].Got.Items) == 0):
 		return result.Excuse{Category: result.Module, Reason: "this setting needs " + module, Needs: module}
+	case c.Family == command.Catalogue && listsModules(step.Want, calls[0].Got):
+		return result.Excuse{Category: result.Module, Reason: "the page lists what modules add, and this server lacks them", Needs: "modules"}
 	case strings.HasPrefix(c.Name, "COMMAND ") && command.IndexOf(step.Args, 2, "MIGRATE") > 0 && s.run.Server.Kind != "url":
 		return result.Excuse{Category: result.Unsafe, Reason: "this server runs without MIGRATE, so that no script can reach another host"}
 	case problem == nil && s.scriptVaries(step):
@@ -137,6 +139,14 @@ func (s *Set) Excuse(t *Trial, calls []state.Call, problem *reply.Value) result.
 		return result.Excuse{Category: result.Version, Reason: "the payload is valid, but in another version's format"}
 	}
 	return result.Excuse{}
+}
+
+// listsModules reports whether a documented list has a module's command or category that the real one lacks.
+func listsModules(want []reply.Value, got *reply.Value) bool {
+	actual := shownTexts(got)
+	return slices.ContainsFunc(shownTexts(new(reply.List(want...))), func(name string) bool {
+		return (command.IsKnownModule(name) || strings.HasSuffix(command.Lookup([]string{name}).Provider, "module")) && !slices.Contains(actual, name)
+	})
 }
 
 func describesReplicas(step *transcript.Step) bool {

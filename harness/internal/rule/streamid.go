@@ -92,12 +92,14 @@ func indexIDs(steps []transcript.Step) *shownIDs {
 
 // AsEntry reads a documented value as an entry: an id and its fields.
 func AsEntry(v *reply.Value) (id StreamID, fields []string, ok bool) {
-	if len(v.Items) != 2 || !v.Items[1].IsAggregate() {
+	if len(v.Items) < 2 || !v.Items[1].IsAggregate() {
 		return id, nil, false
 	}
 	id, ok = ParseStreamID(v.Items[0].Text)
 	for _, item := range v.Items[1].Items {
-		fields = append(fields, item.Text)
+		if item.Kind != reply.Elision {
+			fields = append(fields, item.Text)
+		}
 	}
 	return id, fields, ok
 }

@@ -31,6 +31,8 @@ func lacks(step *transcript.Step, problem reply.Value, server result.Server) res
 		return result.Excuse{}
 	case IsUnknownCommand(problem):
 		return lacksCommand(c, step.Args, server)
+	case strings.Contains(problem.Text, "nonexistent global variable 'server'"):
+		return result.Excuse{Category: result.OtherServer, Reason: "a script's \"server\" needs Valkey", Needs: "Valkey"}
 	case c.Script != nil && strings.Contains(problem.Text, "Unknown"):
 		for _, called := range command.ScriptCalls(c.Script(step.Args)) {
 			if called.Provider != "" || isLater(called.Since, server) {

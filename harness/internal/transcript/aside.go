@@ -49,7 +49,7 @@ func isStageDirection(text string) bool {
 	if pauseIn(text).any() || strings.Contains(text, "block") {
 		return true
 	}
-	return isSentence(text[1:]) && !strings.Contains(text, " or ")
+	return isSentence(trimIndent(text[1:])) && !strings.Contains(text, " or ")
 }
 
 // isSentence reports whether text reads as words and not as a value.

@@ -35,7 +35,8 @@ func canonicalAddress(address string) string {
 	if _, err := netip.ParseAddr(address); err != nil {
 		host, port, _ = strings.CutLast(address, ":")
 	}
-	if host = strings.ToLower(strings.Trim(host, "[]")); slices.Contains([]string{"localhost", "::1", "0.0.0.0"}, host) || slices.Contains(products, host) {
+	if host = strings.ToLower(strings.Trim(host, "[]")); slices.Contains([]string{"localhost", "::1", "0.0.0.0"}, host) || slices.Contains(products, host) ||
+		strings.HasSuffix(host, "7.0.0.1") && len(host) < len("127.0.0.1") { // a copy that lost its start
 		host = "127.0.0.1"
 	}
 	return host + ":" + port

@@ -3,6 +3,8 @@ package transcript
 import (
 	"slices"
 	"strings"
+
+	"github.com/rehearse/rehearse/harness/internal/document"
 )
 
 // notePause takes any passing of time that a remark tells of.
@@ -31,6 +33,9 @@ func (r *reader) noteTimeNear(step *Step, remark string) {
 func (r *reader) noteAside(text string) {
 	r.notePause(text)
 	r.noteClient(text)
+	if lower := strings.ToLower(text); strings.Contains(lower, "server") && strings.Contains(lower, "restarted") {
+		r.next().Launch = &Launch{} // redis-cli connects anew
+	}
 }
 
 // noteClient follows a label such as "Client B:" or "# terminal 2" to that connection.
@@ -46,6 +51,18 @@ func (r *reader) noteClient(text string) {
 	if after := strings.TrimLeft(mark[end:], " *-="); ok && isClientMark(mark[:end]) && (after == "" || strings.ContainsAny(after[:1], ":()]") || strings.HasPrefix(after, "：")) {
 		r.connName = mark[:end]
 	}
+}
+
+// saysItContinues reports whether the words that lead to a block tie it to the one before.
+func saysItContinues(lead []document.Line) bool {
+	for _, l := range slices.Backward(lead) {
+		if hasText(l) {
+			return strings.HasPrefix(l.Text, "Then") || containsAny(" "+strings.ToLower(l.Text),
+				" continu", " the same ", " again", " already", " previous", " existing", " to it", " more:",
+				"继续", "再", "接着", "同一", "刚才", "さらに", "もう一度", "다시", "อีก")
+		}
+	}
+	return false
 }
 
 // noteProse reads the sentences just above a step. They may tell of time

@@ -25,6 +25,9 @@ func (b *blockReader) readShell(p prompt) error {
 			calls, text, b.at = longerCalls, longer, end+1
 		}
 	}
+	if len(calls) == 0 && runsClient(text) {
+		b.next().AfterProgram = true
+	}
 	for i, call := range calls {
 		switch {
 		case call.tool:

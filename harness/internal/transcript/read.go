@@ -125,6 +125,9 @@ func (r *reader) block(blocks []document.Block, surveys []survey, at int) error 
 		r.typed, r.prose, r.forBlock.Skip, r.forBlock.Claim = typed, prose, "", ""
 		return nil
 	}
+	if first > 0 && first < len(r.page.Steps) && saysItContinues(prose) {
+		r.page.Steps[first].extras().Continues = true
+	}
 	r.endGroup()
 	return nil
 }

@@ -77,6 +77,13 @@ func isShellCommand(word string) bool {
 	}, word)
 }
 
+// runsClient reports whether a shell line starts a program that may use Redis.
+func runsClient(line string) bool {
+	name := firstWord(line)
+	return strings.HasSuffix(name, "benchmark") || strings.HasPrefix(name, "./") && !strings.HasSuffix(name, "-server") ||
+		slices.Contains([]string{"node", "python", "python3", "java", "dotnet", "php", "ruby", "curl"}, name) || strings.HasPrefix(line, "go run ")
+}
+
 // sleepOf returns how long a line such as "sleep 2" waits.
 func sleepOf(line string) time.Duration {
 	amount, ok := strings.CutPrefix(line, "sleep ")

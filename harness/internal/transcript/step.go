@@ -127,9 +127,12 @@ type Extras struct {
 	// comment, and MayPause is hinted at.
 	Wait, Pause, MayPause time.Duration
 	Fresh                 bool
-	Skip                  string
-	Requires              []require.Requirement
-	Claim                 string
+	// AfterProgram means that the page runs a program of its own before the step,
+	// and Continues that the words above its block say that it goes on from the last.
+	AfterProgram, Continues bool
+	Skip                    string
+	Requires                []require.Requirement
+	Claim                   string
 }
 
 // Launch is how redis-cli was started.

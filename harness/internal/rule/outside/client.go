@@ -26,7 +26,7 @@ func OtherClient(run *observe.Run, at int) (Act, bool) {
 	step, seen := &run.Steps[at], &run.Seen[at]
 	act := Act{Before: at}
 	switch {
-	case step.Command.Timeout != nil && !seen.InMulti && (seen.Outcome == observe.Forever || len(seen.Replies) == 1 && seen.Replies[0].Kind == reply.Nil):
+	case blocks(step) && !seen.InMulti && (seen.Outcome == observe.Forever || len(seen.Replies) == 1 && seen.Replies[0].Kind == reply.Nil):
 		act = wakes(step, at)
 	case step.Command.Name == "MONITOR":
 		if len(step.Want) > 1 && !sendsAnyOf(run.Steps[at+1:], step.Want[1:]) {
@@ -47,6 +47,14 @@ func OtherClient(run *observe.Run, at int) (Act, bool) {
 		}
 	}
 	return act, act.What != ""
+}
+
+func blocks(step *transcript.Step) bool {
+	if step.Command.Timeout == nil {
+		return false
+	}
+	_, blocks := step.Command.Timeout(step.Args)
+	return blocks
 }
 
 // wakes returns the write that answers a blocked command.

@@ -150,7 +150,7 @@ func revealKeyspace(d Difference, data Data) bool {
 
 func revealStreams(d Difference, data Data) bool {
 	for _, key := range d.Command.Keys(d.Args) {
-		shown := slices.IndexFunc(d.Want.Items, func(v reply.Value) bool { return len(v.Items) == 2 && v.Items[0].Text == key })
+		shown := slices.IndexFunc(d.Want.Items, func(v reply.Value) bool { return len(v.Items) >= 2 && v.Items[0].Text == key })
 		if shown < 0 && d.Command.ReadOnly {
 			continue
 		}
@@ -161,7 +161,7 @@ func revealStreams(d Difference, data Data) bool {
 		if shown >= 0 {
 			learnEntries(s, Difference{Want: &d.Want.Items[shown].Items[1]})
 		}
-		if !d.Command.ReadOnly {
+		if !d.Command.ReadOnly && d.Got.Kind == reply.Error {
 			s.group(d.Args[2])
 		}
 	}
