@@ -19,7 +19,7 @@ const maxLabelDigits = 8
 
 // cutLabel cuts a label off text, which starts at the given column.
 func cutLabel(text string, column int) (l label, rest string, ok bool) {
-	body := strings.TrimLeftFunc(text, unicode.IsSpace)
+	body := trimLeft(text)
 	digits := 0
 	for digits < len(body) && body[digits] >= '0' && body[digits] <= '9' {
 		digits++
@@ -28,7 +28,7 @@ func cutLabel(text string, column int) (l label, rest string, ok bool) {
 		return label{}, text, false
 	}
 	rest = body[digits+1:]
-	next := strings.TrimLeftFunc(rest, unicode.IsSpace)
+	next := trimLeft(rest)
 	startsValue := strings.HasPrefix(next, `"`) || hasKindLabel(next)
 	if !startsValue && next != "" && len(next) == len(rest) {
 		return label{}, text, false
@@ -46,6 +46,17 @@ func cutLabel(text string, column int) (l label, rest string, ok bool) {
 	l.number, _ = strconv.Atoi(body[:digits])
 	l.column = column + utf8.RuneCountInString(text[:len(text)-len(body)]) + digits
 	return l, rest, true
+}
+
+// trimLeft drops leading space, quickly where it is all plain.
+func trimLeft(text string) string {
+	for text != "" && text[0] == ' ' {
+		text = text[1:]
+	}
+	if text == "" || text[0] > ' ' && text[0] < utf8.RuneSelf {
+		return text
+	}
+	return strings.TrimLeftFunc(text, unicode.IsSpace)
 }
 
 // Confidence is how surely a line of a page is part of a reply.

@@ -8,6 +8,11 @@ import (
 // Parse reads what redis-cli printed for one command: usually one value, but
 // more for a repeated command or a subscription.
 func Parse(lines []string) ([]Value, error) {
+	if len(lines) == 1 { // most replies are one value
+		if v, rest, ok := typed(lines[0]); ok && rest == "" {
+			return []Value{v}, nil
+		}
+	}
 	values, _, err := parse(withBrackets(lines), nil)
 	return values, err
 }

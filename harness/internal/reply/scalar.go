@@ -147,7 +147,7 @@ func CutPlaceholder(text string) (name, rest string, ok bool) {
 // with words beside them.
 func IsElision(line string) bool {
 	line = strings.TrimSpace(line)
-	if line == "" || line[0] == '"' || line == "OK" || strings.HasPrefix(line, "(integer)") {
+	if line == "" || line[0] < utf8.RuneSelf && strings.IndexByte(".[(<{", line[0]) < 0 || hasKindLabel(line) {
 		return false
 	}
 	inner := strings.Trim(line, "[]()<>{} ")

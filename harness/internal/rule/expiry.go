@@ -8,6 +8,7 @@ import (
 
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/observe"
+	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/state"
 )
 
@@ -59,6 +60,9 @@ func (l *lifetimes) After(t *Turn) error {
 func (l *lifetimes) turnsOnTime(r Request) bool {
 	if r.Command.ReadsKeyspace(r.Args) {
 		return true
+	}
+	if r.Command.Lifetime != nil && r.Want != nil && r.Want.Kind == reply.Integer && !strings.HasPrefix(r.Want.Text, "-") {
+		return false // the model alone judges it
 	}
 	l.keys = r.Command.AppendKeys(l.keys[:0], r.Args)
 	if !slices.ContainsFunc(l.keys, func(key string) bool { return l.named[key] }) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/harness/internal/compare"
+	"github.com/rehearse/rehearse/harness/internal/observe"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/state"
 )
@@ -126,7 +127,11 @@ func (*lifetimes) Truth(t *Trial, _ *reply.Value, c *state.Call) reply.Value {
 		if truth.IsAggregate() {
 			value = &truth.Items[i]
 		}
-		value.Text = strconv.FormatInt(r.Rounding.Of(t.State.Left(r.Deadline)-r.Most+r.Least), 10)
+		if left := t.State.Left(r.Deadline); left < 0 {
+			value.Text = strconv.Itoa(observe.Missing)
+		} else {
+			value.Text = strconv.FormatInt(r.Rounding.Of(left-r.Most+r.Least), 10)
+		}
 	}
 	return truth
 }

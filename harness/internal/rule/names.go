@@ -61,7 +61,7 @@ func captureByPosition(c *compare.Comparer, want, got *reply.Value) {
 // names for them, or nil if it can use none. It returns a placeholder that has no
 // value, if there is one.
 func (s *Set) Substitute(step *transcript.Step) (args []string, missing string) {
-	if len(s.names.values) == 0 && s.streams.toActual == nil && !strings.Contains(step.Text, "<@") {
+	if len(s.names.values) == 0 && s.streams.toActual == nil && strings.IndexByte(step.Text, '<') < 0 {
 		return nil, ""
 	}
 	args = slices.Clone(step.Args)

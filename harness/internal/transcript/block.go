@@ -17,6 +17,9 @@ type blockReader struct {
 	speaker speaker
 	// inGroup is true once the current run of steps has one.
 	inGroup bool
+	// prompt is that of promptLine, counted from 1: the line that ends a reply is read next.
+	prompt     prompt
+	promptLine int
 }
 
 // speaker is the program whose output the lines without a prompt are.
@@ -67,6 +70,13 @@ func (b *blockReader) readLine() error {
 
 // promptAt returns the prompt on a line, having settled whose it is.
 func (b *blockReader) promptAt(at int) prompt {
+	if at+1 != b.promptLine {
+		b.promptLine, b.prompt = at+1, b.settlePrompt(at)
+	}
+	return b.prompt
+}
+
+func (b *blockReader) settlePrompt(at int) prompt {
 	text := b.block.Lines[at].Text
 	p := b.prompts.read(text)
 	switch p.kind {

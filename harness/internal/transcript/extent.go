@@ -42,7 +42,7 @@ func (b *blockReader) endOfReply(step *Step, shapedOnly bool) int {
 
 // mayStartStep spares the commonest replies the search for a prompt.
 func mayStartStep(text string) bool {
-	return text != "OK" && text[0] != '"' && (text[0] != '(' || strings.IndexByte(text, '>') > 0)
+	return text != "OK" && text != "QUEUED" && text[0] != '"' && (text[0] != '(' || strings.IndexByte(text, '>') > 0)
 }
 
 func isBareText(text string) bool {

@@ -46,7 +46,7 @@ func cutOutputWord(text string) (rest string, colon, found bool) {
 // labelLength is the length of a leading label such as "Result: ", or 0. A lone
 // word is a label only if it could hardly be a value.
 func labelLength(text string) int {
-	if len(text) < len("结果") || text[0] == '"' || text[0] == '(' {
+	if len(text) < len("结果") || text[0] < 'A' && text[0] != '*' {
 		return 0
 	}
 	rest, colon, found := cutOutputWord(text)

@@ -101,8 +101,8 @@ const (
 
 // sortLines makes each line under a command its reply, a remark, or unread.
 func (b *blockReader) sortLines(step *Step, lines []document.Line) {
-	if len(lines) == 1 && (lines[0].Text == "OK" || reply.Recognize(lines[0].Text) == reply.Certain) {
-		step.Shown = lines
+	if len(lines) == 0 || isAsPrinted(lines) {
+		step.Shown = lines[:len(lines):len(lines)]
 		return
 	}
 	firstShaped := slices.IndexFunc(lines, func(l document.Line) bool { return isShaped(withoutLabel(l).Text) })
@@ -143,6 +143,14 @@ func (b *blockReader) sortLines(step *Step, lines []document.Line) {
 	} else if certainty := certaintyOf(s.kept); certainty != Sure && step.Action == Send {
 		step.extras().Certainty = certainty
 	}
+}
+
+// isAsPrinted spares the sorting of one value, or of a list, with nothing around it.
+func isAsPrinted(lines []document.Line) bool {
+	if first := lines[0].Text; len(lines) == 1 {
+		return first == "OK" || first == "QUEUED" || strings.HasPrefix(first, `"`) || reply.Recognize(first) == reply.Certain
+	}
+	return !slices.ContainsFunc(lines, func(l document.Line) bool { return !reply.IsItem(l.Text) }) && isShaped(lines[0].Text)
 }
 
 func isShaped(line string) bool { return reply.Recognize(line) > reply.Unshaped }
