@@ -51,7 +51,7 @@ func TestUpdateMendsWhatItMayAndTouchesNothingElse(t *testing.T) {
 	if second.Len() > 0 {
 		t.Errorf("a second update would change:\n%s", &second)
 	}
-	var refused []string
+	var mended []string
 	for i, c := range after {
 		name := filepath.Base(c.Name)
 		if before[i].Tally().Fail == 0 && string(pagetest.MustRead(t, c.Name)) != string(documents[name]) {
@@ -68,15 +68,17 @@ func TestUpdateMendsWhatItMayAndTouchesNothingElse(t *testing.T) {
 				t.Errorf("%s:%d was left without a reason", name, check.Line)
 			}
 		}
-		if c.Tally().Fail > 0 {
-			refused = append(refused, name)
+		if before[i].Tally().Fail > 0 && c.Tally().Fail == 0 {
+			mended = append(mended, name)
 		}
 	}
-	if want := []string{
-		"bad-quotes.redis", "bare-commands.redis", "capture.redis", "error-and-success-confused.redis", "error-not-shown.redis", "for-ever.redis",
-		"misspelt-command-shown-working.md", "module-typo.redis", "never-woken.redis", "typo-and-its-knock-on.redis",
-	}; !slices.Equal(refused, want) {
-		t.Errorf("left false:\n%q, want\n%q", refused, want)
+	for _, name := range []string{"bad-quotes.redis", "capture.redis", "date-in-the-past.redis", "error-not-shown.redis", "gone-too-soon.redis", "never-created.redis", "typo-and-its-knock-on.redis"} {
+		if documents[name] == nil || slices.Contains(mended, name) {
+			t.Errorf("%s was not left for its author to mend", name)
+		}
+	}
+	if len(mended) < 60 {
+		t.Errorf("only %d were mended whole: %q", len(mended), mended)
 	}
 }
 

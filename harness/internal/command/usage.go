@@ -92,14 +92,7 @@ var usualNames = []string{
 	"amount", "number", "offset", "timestamp", "keyname", "键", "值", "键名", "字段", "成员",
 }
 
-// IsEverydayWord reports whether a command's name is also a word of English,
-// of a shell or of another console.
-func IsEverydayWord(name string) bool {
-	return slices.Contains([]string{
-		"get", "set", "del", "echo", "type", "ping", "copy", "move", "sort", "select", "time", "info", "quit", "keys", "watch",
-		"save", "rename", "exec", "eval", "script", "config", "command", "reset", "shutdown", "touch", "dump", "sync", "wait",
-		"unlink", "append", "monitor", "debug", "function", "module", "object", "auth", "role", "scan", "exists", "client",
-		"memory", "cluster", "hello", "restore", "publish", "subscribe", "migrate", "discard", "digest", "backup", "stick",
-		"prepend", "persist", "expire", "latency", "failover", "multi", "sentinel", "asking", "readonly", "unsubscribe",
-	}, strings.ToLower(name))
+// IsAnyCommandsSyntax recognises "COMMAND KEY_NAME".
+func IsAnyCommandsSyntax(args []string) bool {
+	return len(args) > 1 && strings.HasPrefix(args[0], "COMMAND") && strings.HasPrefix(args[1], "KEY")
 }

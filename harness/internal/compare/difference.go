@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
-
 	"github.com/rehearse/rehearse/harness/internal/reply"
 )
 

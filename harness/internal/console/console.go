@@ -9,10 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rehearse/rehearse/harness/internal/observe"
-
 	"github.com/redis/go-redis/v9"
 
+	"github.com/rehearse/rehearse/harness/internal/observe"
 	"github.com/rehearse/rehearse/harness/internal/replay"
 	"github.com/rehearse/rehearse/harness/internal/server"
 	"github.com/rehearse/rehearse/harness/internal/timeline"

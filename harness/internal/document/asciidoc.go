@@ -48,7 +48,7 @@ func isDelimiter(text string) bool {
 
 // underlinesTitle recognises the old two-line section title.
 func underlinesTitle(lines []Line, i int) bool {
-	if i == 0 || lines[i].Text[0] != '-' || isBlank(lines[i-1]) || strings.ContainsAny(lines[i-1].Text[:1], "[.+-") {
+	if i == 0 || lines[i].Text[0] != '-' || isBlank(lines[i-1]) || strings.ContainsAny(lines[i-1].Text[:1], "[.+-/") {
 		return false
 	}
 	gap := len(lines[i].Text) - len(lines[i-1].Text)

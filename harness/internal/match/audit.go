@@ -7,10 +7,9 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/rule"
 	"github.com/rehearse/rehearse/harness/internal/state"
-
-	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
@@ -134,7 +133,7 @@ func (a *auditor) alter(reading []reply.Value) {
 func (a *auditor) warnOfEdges() {
 	j := a.judge
 	for _, claim := range j.trial.Claims {
-		stated, longest := j.model.Clock.Between(claim.From, claim.To)
+		stated, longest := j.model.Clock.Between(claim.Span.From, claim.Span.To)
 		left, r := claim.Deadline.Least-stated, claim.Rounding
 		if (stated > 0 || longest == 0) && r.Of(left) != r.Of(left-edgeMS) && (j.run.Strict || r.Unit > 1) {
 			a.warn(j.at, result.SlowMachine, fmt.Sprintf("%v is left here, on the edge between two replies; the machine's speed decides which", rule.Millis(left)))

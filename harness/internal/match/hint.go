@@ -169,7 +169,7 @@ func (h *hinter) moreTime(problem *reply.Value) hint {
 func (h *hinter) missingKey(problem *reply.Value) hint {
 	j := h.judge
 	step := j.step
-	if len(j.calls) != 1 || len(step.Want) == 0 || step.Command == command.Unknown || 
+	if len(j.calls) != 1 || len(step.Want) == 0 || step.Command == command.Unknown ||
 		(step.Want[0].Kind == reply.Nil || step.Command.IsNothing(&step.Want[0])) && step.Command.Creates(step.Args) == nil {
 		return hint{}
 	}
@@ -198,18 +198,20 @@ func (h *hinter) missingKey(problem *reply.Value) hint {
 }
 
 // tellsOfOlderData reports whether a write that creates its key shows a reply that
-// it would give on one that exists. Too low a count of new members is more likely a slip.
+// it would give on one that exists. A wrong count of new members is more likely a slip.
 func tellsOfOlderData(step *transcript.Step, got *reply.Value) bool {
-	want := &step.Want[0]
+	want, c := &step.Want[0], step.Command
 	shown, isNumber := want.AsInt()
 	actual, _ := got.AsInt()
-	if got.Kind == reply.Status {
+	switch {
+	case got.Kind == reply.Status:
 		return want.Kind == reply.Nil || want.Kind == reply.Error
-	}
-	if got.Kind == reply.Integer && !isNumber {
+	case got.Kind == reply.Integer && !isNumber, want.Text == got.Text, c.Varies(step.Args):
 		return false
+	case isNumber && c.Group == "list": // its length
+		return shown > actual
 	}
-	return want.Text != got.Text && !step.Command.Varies(step.Args) && (!isNumber || step.Command.Repeats == 0 || shown <= 0 || shown > actual)
+	return !isNumber || c.Repeats == 0 || shown == 0
 }
 
 func (h *hinter) form(*reply.Value) hint {

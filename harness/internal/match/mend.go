@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
-
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/rule"
 	"github.com/rehearse/rehearse/harness/internal/state"

@@ -7,9 +7,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/rehearse/rehearse/harness/internal/reply"
-
 	"github.com/rehearse/rehearse/harness/internal/observe"
+	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/state"
 	"github.com/rehearse/rehearse/harness/internal/suggest"
 )

@@ -7,10 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rehearse/rehearse/harness/internal/rule"
-
 	"github.com/rehearse/rehearse/harness/internal/match"
 	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/rule"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
 	"github.com/rehearse/rehearse/harness/result"
 )

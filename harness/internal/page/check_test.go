@@ -55,6 +55,29 @@ func TestCases(t *testing.T) {
 	}
 }
 
+func TestLabelledDocuments(t *testing.T) {
+	s := checkerOn(t, pagetest.Version, config.Config{})
+	for _, l := range pagetest.LabelledDocuments(t) {
+		got := s.CheckDocument(t.Context(), l.Name, l.Content)
+		worst, failing, categorised := result.Pass, []int(nil), true
+		for _, check := range got.Checks {
+			switch {
+			case check.Status == result.Fail:
+				if worst = result.Fail; check.Cause == 0 {
+					failing = append(failing, check.Line)
+				}
+			case check.Status == result.Unverified && worst != result.Fail:
+				worst = result.Unverified
+				categorised = categorised && (l.Categories[0] == "-" || slices.Contains(l.Categories, string(check.Category)))
+			}
+		}
+		if len(got.Checks) == 0 || !slices.Contains(l.Verdicts, string(worst)) || worst == result.Unverified && !categorised ||
+			worst == result.Fail && l.Failing != nil && !slices.Equal(failing, l.Failing) {
+			t.Errorf("%s: want %s on lines %v, as %s%s", l.Name, l.Verdicts, l.Failing, l.Categories, pagetest.Describe(got))
+		}
+	}
+}
+
 func TestHowAFileIsSavedChangesNothing(t *testing.T) {
 	s := checkerOn(t, pagetest.Version, config.Config{})
 	for name, content := range pagetest.EveryDocument(t) {

@@ -120,7 +120,7 @@ func (q *inquiry) hintAtBlocks(t *trial) {
 			if at := slices.IndexFunc(keys, func(key string) bool { return tainted[key] > 0 }); at >= 0 && check.Status != result.Pass {
 				t.Fixes[i] = match.Fix{Refusal: fmt.Sprintf("mend line %d first", tainted[keys[at]])}
 			}
-			if !truer || check.Got == alone.Checks[i].Got {
+			if !truer || t.agreesWith(alone, i) {
 				continue
 			}
 			if t.Fixes[i] = (match.Fix{Refusal: "the block may be meant to start on an empty server"}); !t.fails(i) {

@@ -48,6 +48,12 @@ type trial struct {
 
 func (t *trial) fails(step int) bool { return t.Checks[step].Status == result.Fail }
 
+// agreesWith reports whether a step gets the same reply in two trials, and not by chance.
+func (t *trial) agreesWith(other *trial, at int) bool {
+	step := &t.run.Steps[at]
+	return t.Checks[at].Got == other.Checks[at].Got && !step.Command.Varies(step.Args)
+}
+
 // failures counts the false steps in a range.
 func (t *trial) failures(in span) (count int) {
 	for i := in.from; i < in.to; i++ {

@@ -53,7 +53,7 @@ func (q *inquiry) withPremises(plain *trial) *trial {
 // adopt takes the verdict on a step from a trial under premises.
 func (t *trial) adopt(plain, chosen *trial, i int, premiseOf func() *premise) {
 	check, fix := &t.Checks[i], chosen.Fixes[i]
-	switch agree := plain.Checks[i].Got == chosen.Checks[i].Got; {
+	switch agree := plain.agreesWith(chosen, i); {
 	case chosen.fails(i):
 		if *check, t.Fixes[i] = chosen.Checks[i], fix; !plain.fails(i) {
 			check.Reason = strings.TrimPrefix(check.Reason+"; it is true as the page stands, but not with what the rest of its section takes for granted", "; ")

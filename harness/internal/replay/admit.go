@@ -1,12 +1,11 @@
 package replay
 
 import (
-	"github.com/rehearse/rehearse/harness/internal/observe"
-	"github.com/rehearse/rehearse/harness/result"
-
 	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/observe"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
+	"github.com/rehearse/rehearse/harness/result"
 )
 
 // prepare does what precedes an unusual step, and reports whether that was all of it.

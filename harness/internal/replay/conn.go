@@ -11,9 +11,8 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
-	"github.com/rehearse/rehearse/harness/internal/rule"
-
 	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/rule"
 )
 
 // conn is one client. A plain connection is used because client libraries

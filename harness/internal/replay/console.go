@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/rehearse/rehearse/harness/internal/observe"
-
 	"github.com/rehearse/rehearse/harness/internal/server"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
 )

@@ -6,13 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rehearse/rehearse/harness/internal/observe"
-	"github.com/rehearse/rehearse/harness/internal/rule"
-	"github.com/rehearse/rehearse/harness/result"
-
 	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/observe"
 	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/rule"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
+	"github.com/rehearse/rehearse/harness/result"
 )
 
 func timeoutOf(c *command.Command, args []string) (time.Duration, bool) {

@@ -21,7 +21,7 @@ type Trial struct {
 
 // Claim is a documented lifetime's claim about the clock.
 type Claim struct {
-	state.Span
+	Span state.Span
 	state.Reading
 }
 

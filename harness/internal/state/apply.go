@@ -93,9 +93,6 @@ func (m *Model) applyCall(c *Call) {
 	if c.Command.Lifetime != nil {
 		m.read(c)
 	}
-	if c.Doubt != nil && c.Command.MayWrite() {
-		m.Doubt(KeysIn(c.DB, c.Command.Keys(c.Args)), c.Doubt)
-	}
 	var set *Deadline // one command gives all its targets the same
 	for i := range m.effects {
 		effect := &m.effects[i]
@@ -103,6 +100,17 @@ func (m *Model) applyCall(c *Call) {
 			set = m.newDeadline(effect)
 		}
 		m.applyEffect(c.DB, effect, set)
+	}
+	if c.Doubt != nil && c.Command.MayWrite() {
+		m.spreadDoubt(c)
+	}
+}
+
+// spreadDoubt follows a write that met a doubt. One that replaced or moved the doubtful key spreads none.
+func (m *Model) spreadDoubt(c *Call) {
+	keys := KeysIn(c.DB, c.Command.Keys(c.Args))
+	if why := m.DoubtOn(keys); why != nil && !slices.ContainsFunc(m.effects, func(e command.Effect) bool { return e.Op == command.Move }) {
+		m.Doubt(keys, why)
 	}
 }
 

@@ -59,7 +59,7 @@ func (b *blockReader) readLine() error {
 	case shellPrompt:
 		return b.readShell(p)
 	default:
-		ours := p.kind == sharedPrompt && b.survey.shared && command.IsName(firstWord(p.typed)) && !isSQL(strings.ToUpper(firstWord(p.typed)))
+		ours := p.kind == sharedPrompt && b.survey.shared && command.IsName(firstWord(p.typed)) && !command.StartsSQL(firstWord(p.typed))
 		if !b.isProse() && b.survey.certain && (ours || b.weighAt(b.block, b.at, p) >= convincing) {
 			b.noteUnreadCommand(*b.line(), p.typed, "it may be a command, or be meant for another program")
 		}

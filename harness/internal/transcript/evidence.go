@@ -47,13 +47,13 @@ func weigh(typed, next string) evidence {
 	}
 	complete := fits(words) || strings.HasSuffix(typed, `\`) || strings.ContainsAny(typed, `"'`) && len(words) > 1
 	switch {
-	case isExpression(line.text, words), answer == reply.Unshaped && isHTTP(words):
+	case isExpression(line.text, words), answer == reply.Unshaped && command.IsHTTPRequest(words):
 		return noEvidence
 	case answer == reply.Likely && (len(words) > 1 || !strings.HasPrefix(trimIndent(next), `"`) || isUpper(words[0])):
 		return answered
 	case !complete && command.IsEverydayWord(words[0]), isCapitalised(words[0]) && command.IsEverydayWord(words[0]):
 		return noEvidence
-	case command.IsEverydayWord(words[0]) && (!isUpper(words[0]) || isSQL(words[0])):
+	case command.IsEverydayWord(words[0]) && (!isUpper(words[0]) || command.StartsSQL(words[0])):
 		return plausible
 	}
 	return convincing
@@ -82,15 +82,6 @@ func isExpression(typed string, words []string) bool {
 	}
 	return len(words) > 1 && slices.Contains([]string{"=", "==", "===", "<-", ":=", "+=", "-=", "=>"}, words[1]) ||
 		len(words) == 2 && strings.EqualFold(words[0], "set") && strings.Contains(words[1], "=")
-}
-
-func isSQL(word string) bool { return word == "SELECT" }
-
-// isHTTP recognises a request line, such as "GET /sessions/42".
-func isHTTP(words []string) bool {
-	const get = "GET"
-	return len(words) > 1 && words[0] == get &&
-		(strings.HasPrefix(words[1], "/") || strings.HasPrefix(words[1], "http") && strings.Contains(words[1], "://") || strings.HasPrefix(words[len(words)-1], "HTTP/"))
 }
 
 // readsAsEnglish tells "DEL removes the key" from a command.

@@ -110,18 +110,12 @@ func (r *reader) handOn(step *Step, later []Step) {
 
 func usageOf(step *Step) command.Usage {
 	switch {
-	case isGenericCommand(step.Args), step.Command == command.Unknown && step.Unrunnable.Category == result.Placeholder:
+	case command.IsAnyCommandsSyntax(step.Args), step.Command == command.Unknown && step.Unrunnable.Category == result.Placeholder:
 		return command.Template
 	case step.Command == command.Unknown:
 		return command.Example
 	}
 	return step.Command.UsageOf(step.Args)
-}
-
-// isGenericCommand recognises "COMMAND KEY_NAME", the syntax of any command.
-func isGenericCommand(args []string) bool {
-	const word = "COMMAND"
-	return len(args) > 1 && strings.HasPrefix(args[0], word) && strings.HasPrefix(args[1], "KEY")
 }
 
 // leastUsage is how much a line must read as syntax to be taken for it. Less

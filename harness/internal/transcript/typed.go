@@ -7,10 +7,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/rehearse/rehearse/harness/internal/reply"
-
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/document"
+	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/result"
 )
 

@@ -2,7 +2,6 @@
 package pagetest
 
 import (
-	"encoding/csv"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -78,17 +77,51 @@ type Case struct {
 // Cases reads testdata/cases.
 func Cases(t testing.TB) (cases []Case) {
 	t.Helper()
-	reader := csv.NewReader(strings.NewReader(string(MustRead(t, fromRoot("testdata/cases/expected.tsv")))))
-	reader.Comma, reader.LazyQuotes = '\t', true
-	rows, err := reader.ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, row := range rows[1:] {
+	for _, row := range table(t, "testdata/cases") {
 		steps, _ := strconv.Atoi(row[1])
 		cases = append(cases, Case{row[0], MustRead(t, fromRoot("testdata/cases/"+row[0])), steps, strings.TrimPrefix(row[2], "-")})
 	}
 	return cases
+}
+
+// Labelled is a document of testdata/verdicts, whose README explains the labels.
+type Labelled struct {
+	Name                 string
+	Content              []byte
+	Verdicts, Categories []string
+	Failing, MayRewrite  []int
+	// AnyRewrite is true where MayRewrite is not given.
+	AnyRewrite bool
+}
+
+// LabelledDocuments reads testdata/verdicts.
+func LabelledDocuments(t testing.TB) (documents []Labelled) {
+	t.Helper()
+	lines := func(cell string) (numbers []int) {
+		for text := range strings.SplitSeq(cell, ",") {
+			if n, err := strconv.Atoi(text); err == nil {
+				numbers = append(numbers, n)
+			}
+		}
+		return numbers
+	}
+	for _, row := range table(t, "testdata/verdicts") {
+		documents = append(documents, Labelled{
+			Name: row[0], Content: MustRead(t, fromRoot("testdata/verdicts/"+row[0])),
+			Verdicts: strings.Split(row[1], "|"), Failing: lines(row[2]), Categories: strings.Split(row[3], "|"),
+			MayRewrite: lines(row[4]), AnyRewrite: row[4] == "*",
+		})
+	}
+	return documents
+}
+
+// table returns the rows of a folder's expected.tsv.
+func table(t testing.TB, folder string) (rows [][]string) {
+	t.Helper()
+	for line := range strings.Lines(string(MustRead(t, fromRoot(folder+"/expected.tsv")))) {
+		rows = append(rows, strings.Split(strings.TrimSpace(line), "\t"))
+	}
+	return rows[1:]
 }
 
 // EveryDocument is all the labelled documents, by name.
@@ -100,6 +133,9 @@ func EveryDocument(t testing.TB) map[string][]byte {
 	}
 	for _, c := range Cases(t) {
 		all[c.Name] = c.Content
+	}
+	for _, l := range LabelledDocuments(t) {
+		all[l.Name] = l.Content
 	}
 	return all
 }
