@@ -56,8 +56,10 @@ type Store struct {
 	opts   Options
 }
 
-// New returns a store. Give the client MaxRetries: -1, or a lost reply can run
-// Rotate twice, and the second run signs the user out.
+// New returns a store. Turn the client's retries off, or a lost reply can run
+// Rotate twice, and the second run signs the user out. That is MaxRetries: -1,
+// but for a cluster client MaxRedirects: -1, which also leaves a MOVED or ASK
+// reply to the caller: the command has not run then, so it is safe to repeat.
 func New(client redis.Cmdable, opts Options) (*Store, error) {
 	if opts.Idle < time.Millisecond || opts.MaxAge != 0 && opts.MaxAge < time.Millisecond {
 		return nil, errors.New("session store: Idle, and MaxAge if set, must be at least a millisecond")
