@@ -113,14 +113,27 @@ func (c *Container) run(ctx context.Context, spec Spec) error {
 	if err := created.Start(ctx); err != nil {
 		return fmt.Errorf("start %s: %w", spec.Image, rootCause(err))
 	}
-	state, err := created.Inspect(ctx)
-	if err != nil {
+	if err := Await(ctx, func() error { return c.locate(ctx, spec.Ports) }); err != nil {
 		return fmt.Errorf("start %s: %w", spec.Image, err)
 	}
-	c.published, c.IP = state.NetworkSettings.Ports, loopback
-	for _, endpoint := range state.NetworkSettings.Networks {
+	return nil
+}
+
+// locate learns where the container and its ports are.
+func (c *Container) locate(ctx context.Context, ports []int) error {
+	state, err := c.api.ContainerInspect(ctx, c.id, client.ContainerInspectOptions{})
+	if err != nil {
+		return err
+	}
+	c.published, c.IP = state.Container.NetworkSettings.Ports, loopback
+	for _, endpoint := range state.Container.NetworkSettings.Networks {
 		if endpoint.IPAddress.IsValid() {
 			c.IP = endpoint.IPAddress.String()
+		}
+	}
+	for _, port := range ports {
+		if c.Address(port) == "" {
+			return fmt.Errorf("%w port %d", ErrNotForwarded, port)
 		}
 	}
 	return nil
@@ -167,7 +180,9 @@ func (c *Container) attach(ctx context.Context) error {
 // Address is the loopback host:port at which one of Spec.Ports is published.
 func (c *Container) Address(port int) string {
 	for _, binding := range c.published[tcpPort(port)] {
-		return net.JoinHostPort(loopback, binding.HostPort)
+		if binding.HostPort != "" {
+			return net.JoinHostPort(loopback, binding.HostPort)
+		}
 	}
 	return ""
 }

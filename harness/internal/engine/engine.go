@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/url"
 	"os"
@@ -25,15 +26,11 @@ const answerTimeout = 10 * time.Second
 // ErrNone means that no container engine is running on this machine.
 var ErrNone = errors.New("no container engine is running")
 
-// connect returns a client of the engine that testcontainers finds.
+// connect returns a client of the engine that the docker command would use, or
+// else of one that testcontainers finds.
 func connect(ctx context.Context) (client.APIClient, error) {
-	// Given a dead DOCKER_HOST, testcontainers would go on to some other engine.
-	if host, err := url.Parse(os.Getenv("DOCKER_HOST")); err == nil && host.Scheme == "unix" {
-		conn, err := net.DialTimeout("unix", host.Path, answerTimeout)
-		if err != nil {
-			return nil, fmt.Errorf("%w at DOCKER_HOST (%w)", ErrNone, err)
-		}
-		_ = conn.Close()
+	if err := checkChosenHost(); err != nil {
+		return nil, err
 	}
 	// The search takes no context, and waits for ever on an engine that hangs.
 	var api client.APIClient
@@ -53,6 +50,28 @@ func connect(ctx context.Context) (client.APIClient, error) {
 	}
 }
 
+// checkChosenHost keeps testcontainers from going on to some other engine when the chosen one is down.
+func checkChosenHost() error {
+	address, namedBy, err := chosenHost()
+	if address == "" {
+		return err
+	}
+	if err := requireLocal(address); err != nil {
+		return fmt.Errorf("%s: %w", namedBy, err)
+	}
+	network, target, _ := strings.Cut(address, "://")
+	if network != "unix" && network != "tcp" {
+		return nil
+	}
+	conn, err := net.DialTimeout(network, strings.TrimSuffix(target, "/"), answerTimeout)
+	if errors.Is(err, fs.ErrPermission) {
+		return explainSearch(err)
+	} else if err != nil {
+		return fmt.Errorf("%w at %s (%w)", ErrNone, namedBy, err)
+	}
+	return conn.Close()
+}
+
 var search = sync.OnceValues(func() (api client.APIClient, err error) {
 	defer func() {
 		if problem := recover(); problem != nil { // how testcontainers reports some faults
@@ -63,6 +82,11 @@ var search = sync.OnceValues(func() (api client.APIClient, err error) {
 	defer tclog.SetDefault(tclog.Default())
 	tclog.SetDefault(tclog.NewNoopLogger())
 
+	// testcontainers knows nothing of contexts, and keeps the first host that it finds.
+	if address, namedBy, _ := chosenHost(); address != "" && namedBy != hostVariable {
+		_ = os.Setenv(hostVariable, address)
+		defer func() { _ = os.Unsetenv(hostVariable) }()
+	}
 	provider, err := testcontainers.NewDockerProvider()
 	if err != nil {
 		return nil, explainSearch(err)

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/rehearse/rehearse/harness/internal/engine"
 	"github.com/rehearse/rehearse/harness/result"
 )
@@ -56,6 +58,10 @@ func (c *containerSource) start(ctx context.Context, address string) (*instance,
 		return nil, fmt.Errorf("start the server in %s: %w", c.image, err)
 	}
 	address = slot.host.Address(slot.port)
+	if err := engine.Await(ctx, func() error { return probe(ctx, address) }); err != nil {
+		kill()
+		return nil, fmt.Errorf("reach the server in %s: %w", c.image, err)
+	}
 	return &instance{
 		address: address,
 		peer:    net.JoinHostPort(slot.host.IP, strconv.Itoa(slot.port)),
@@ -68,6 +74,19 @@ func (c *containerSource) start(ctx context.Context, address string) (*instance,
 			c.free = append(c.free, slot)
 		}),
 	}, nil
+}
+
+// probe waits for an answer, since a forwarder may accept a connection that it cannot pass on.
+func probe(ctx context.Context, address string) error {
+	c, err := connect(ctx, dialer("tcp", address))
+	if err == nil {
+		defer c.close()
+		err = c.ping()
+	}
+	if _, answered := errors.AsType[redis.Error](err); err != nil && !answered {
+		return fmt.Errorf("%w %s (%w)", engine.ErrNotForwarded, address, err)
+	}
+	return nil
 }
 
 func (c *containerSource) take(ctx context.Context, address string) (slot, error) {
