@@ -15,8 +15,12 @@ import (
 	"github.com/rehearse/rehearse/harness/internal/engine"
 )
 
-// defaultRange is what may stand in for the built-in pin.
-const defaultRange = ">=8.0"
+const (
+	// defaultRange is what may stand in for the built-in pin.
+	defaultRange = ">=8.0"
+	// oldestMajor is the last resort, where nothing pins or limits the version.
+	oldestMajor = 7
+)
 
 // Refusal is a choice that "auto" passed over.
 type Refusal struct {
@@ -104,6 +108,10 @@ func openAuto(ctx context.Context, opts Options) (*Pool, error) {
 		}
 		refusals = append(refusals, Refusal{choice.name, err, choice.remedy})
 	}
+	if pool := opts.openLastResort(ctx); pool != nil {
+		pool.passedOver = refusals
+		return pool, nil
+	}
 	if opts.accepts(opts.product(), opts.condaVersion()) != nil {
 		refusals[2].Remedy = fmt.Sprintf("widen accept in rehearse.toml, or choose: --server conda:%s=VERSION", program)
 	}
@@ -132,6 +140,30 @@ func (o Options) openOnPath(ctx context.Context) (*Pool, error) {
 		return nil, errors.Join(fmt.Errorf("%s: %w", program, err), pool.Close())
 	}
 	return pool, nil
+}
+
+// openLastResort takes the older Redis or the Valkey that a distribution installs, if it may.
+func (o Options) openLastResort(ctx context.Context) *Pool {
+	if o.Image != "" || o.Accept != "" {
+		return nil
+	}
+	for _, program := range []string{"redis-server", "valkey-server"} {
+		path, err := exec.LookPath(program)
+		if err != nil {
+			continue
+		}
+		pool, err := openBinary(ctx, path, "binary")
+		if err != nil {
+			continue
+		}
+		info := pool.info
+		if version, err := semver.NewVersion(info.Version); err == nil && version.Major() >= oldestMajor {
+			o.Log(fmt.Sprintf("using %s %s from PATH, for want of Docker, Redis 8 or conda; what needs more is unverified", info.Name, info.Version))
+			return pool
+		}
+		_ = pool.Close() // nothing has run on it
+	}
+	return nil
 }
 
 func (o Options) condaVersion() string {
@@ -164,6 +196,6 @@ func installHint(tool string) string {
 	case tool == "micromamba":
 		return "install micromamba, mamba or conda: brew install micromamba"
 	default:
-		return fmt.Sprintf("install it: sudo apt install %s-server (if yours is new enough), or brew install %[1]s", tool)
+		return fmt.Sprintf("install it: sudo apt install %s-server, or brew install %[1]s", tool)
 	}
 }

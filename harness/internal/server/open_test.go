@@ -32,8 +32,9 @@ func TestAutoTakesPathOnlyInsideTheRange(t *testing.T) {
 		refusal                     string
 	}{
 		{name: "built-in range", onPath: "8.8.0"},
-		{name: "too old", onPath: "7.4.7", refusal: "redis 7.4.7 is outside the accepted range, redis >=8.0"},
-		{name: "valkey under redis's name", onPath: "valkey-9.1.0", refusal: "valkey 9.1.0 is outside"},
+		{name: "too old", onPath: "7.4.7", accept: ">=8.0", refusal: "redis 7.4.7 is outside the accepted range, redis >=8.0"},
+		{name: "older than the pin", onPath: "7.4.7", image: server.DefaultImage, refusal: "redis 7.4.7 is outside"},
+		{name: "valkey under redis's name", onPath: "valkey-9.1.0", accept: ">=7.0", refusal: "valkey 9.1.0 is outside"},
 		{name: "own range", onPath: "7.4.7", accept: ">=7.4"},
 		{name: "the pin's version", onPath: "7.4.7", image: "redis:7.4.7-alpine"},
 		{name: "the pin's series", onPath: "7.4.7", image: "example.com:5000/redis:7.4"},
@@ -51,6 +52,25 @@ func TestAutoTakesPathOnlyInsideTheRange(t *testing.T) {
 				wantError(t, err, test.refusal)
 			} else if err != nil {
 				t.Fatal(err)
+			}
+		})
+	}
+}
+
+func TestAutoTakesAnOlderServerLastAndSaysSo(t *testing.T) {
+	for _, test := range []struct{ program, version, says string }{
+		{"redis-server", "7.4.7", "using redis 7.4.7 from PATH"},
+		{"redis-server", "valkey-9.1.0", "using valkey 9.1.0 from PATH"},
+		{"valkey-server", "valkey-9.1.0", "using valkey 9.1.0 from PATH"},
+	} {
+		t.Run(test.program+" is "+test.version, func(t *testing.T) {
+			program := servertest.Binary(t, test.version)
+			writeScript(t, filepath.Join(bareMachine(t), test.program), "exec "+program+` "$@"`)
+			var news string
+			pool := must(server.Open(t.Context(), server.Options{Log: func(message string) { news += message }}))
+			defer pool.Close()
+			if !strings.Contains(news, test.says) || len(pool.PassedOver()) != 3 {
+				t.Errorf("said %q, after passing over %v", news, pool.PassedOver())
 			}
 		})
 	}
