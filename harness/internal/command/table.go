@@ -155,6 +155,7 @@ func families() []entry {
 		{"SORT,SORT_RO", family(Sorts)},
 		{"XADD", family(Streams)},
 		{"ACL CAT,COMMAND LIST", family(Catalogue)},
+		{"CLIENT LIST,CLIENT KILL", family(Clients)},
 	}
 }
 

@@ -61,6 +61,7 @@ const (
 	Lifetimes               // deadlines
 	Sorts
 	Catalogue // lists of the server's own commands
+	Clients   // lists or ends connections
 	Families  // how many there are
 )
 

@@ -75,4 +75,15 @@ func TestABorrowedServerGetsNoServerWideChange(t *testing.T) {
 	if got := s.CheckDocument(t.Context(), "a.redis", []byte(page)); pagetest.Verdicts(got) != "uuuufpp" {
 		t.Errorf("%s%s", pagetest.Verdicts(got), pagetest.Describe(got))
 	}
+	// The page's connection, and that of the pool which stands in for the server's owner.
+	if list := s.CheckDocument(t.Context(), "b.redis", []byte("> CLIENT LIST\n")).Checks[0].Got; strings.Count(list, " addr=") != 2 {
+		t.Errorf("CLIENT LIST gave\n%s", list)
+	}
+}
+
+func TestClientListShowsOnlyThePagesConnections(t *testing.T) {
+	got := checkerOn(t, pagetest.Version, config.Config{}).CheckDocument(t.Context(), "a.redis", []byte("redis1> CLIENT SETNAME ann\nredis2> CLIENT LIST\n"))
+	if list := got.Checks[1].Got; strings.Count(list, " addr=") != 2 || !strings.Contains(list, "name=ann") {
+		t.Errorf("CLIENT LIST gave\n%s", list)
+	}
 }

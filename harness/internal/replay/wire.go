@@ -58,6 +58,11 @@ func (w *wire) Limit(targets []command.Target, limit func(int) int64) ([]observe
 	return control.shorten(targets, func(i int, left int64) int64 { return min(left, limit(i)) })
 }
 
+func (w *wire) OwnClients() ([]string, error) {
+	id, err := w.Aside([]string{"CLIENT", "ID"})
+	return append(w.server.OwnClients(w.ctx), id[0].Text), err
+}
+
 func (w *wire) control() (*conn, error) {
 	control, err := w.controlAt(w.turn.At)
 	if err != nil {

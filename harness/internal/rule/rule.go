@@ -46,7 +46,7 @@ func NewSet(run *observe.Run, from int) *Set {
 	s.watchers = []watcher{expiry, s.streams}
 	s.byFamily = [command.Families]Rule{
 		command.Plain: plain{}, command.Picks: picks{}, command.Scans: &scans{}, command.Rankings: rankings{}, command.Sorts: sorts{},
-		command.Streams: s.streams, command.Lifetimes: expiry, command.Catalogue: catalogue{},
+		command.Streams: s.streams, command.Lifetimes: expiry, command.Catalogue: catalogue{}, command.Clients: clients{},
 	}
 	return s
 }

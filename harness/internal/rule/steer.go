@@ -16,6 +16,8 @@ type Wire interface {
 	// Limit cuts each target's lifetime to what limit returns for it, and reports
 	// what is left. Zero ends it.
 	Limit(targets []command.Target, limit func(target int) (ms int64)) ([]observe.Lifetime, error)
+	// OwnClients returns the ids of the connections that are ours, and not the page's.
+	OwnClients() ([]string, error)
 	// State is the model as it is just before the step.
 	State() (*state.Model, error)
 }

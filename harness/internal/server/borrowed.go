@@ -24,9 +24,10 @@ const clientName = "rehearse"
 type borrowedSource struct {
 	endpoint
 
-	mu      sync.Mutex
-	control *control
-	writers writers
+	mu        sync.Mutex
+	control   *control
+	controlID string
+	writers   writers
 	// leftover is why the last loan did not leave the server empty, or was disturbed.
 	leftover error
 }
@@ -94,7 +95,8 @@ func (b *borrowedSource) withControl(ctx context.Context, use func(*redis.Client
 		b.control.close()
 	}
 	b.control, err = connect(ctx, func(ctx context.Context) (net.Conn, error) {
-		conn, _, err := b.dial(ctx)
+		conn, id, err := b.dial(ctx)
+		b.controlID = id
 		return conn, err
 	})
 	if err != nil {
@@ -154,7 +156,10 @@ func (b *borrowedSource) start(ctx context.Context, _ string) (*instance, error)
 		l.close()
 		return nil, fmt.Errorf("%s: %w", b.display, err)
 	}
-	return &instance{address: b.options.Addr, peer: b.options.Addr, url: l.local.url, dial: l.dial, kill: func() { b.takeBack(l) }}, nil
+	return &instance{
+		address: b.options.Addr, peer: b.options.Addr, url: l.local.url, dial: l.dial, kill: func() { b.takeBack(l) },
+		watchers: []string{b.controlID, l.witnessID},
+	}, nil
 }
 
 // takeBack ends the loan's connections first, so that no command still on its

@@ -17,6 +17,7 @@ import (
 type loan struct {
 	remote, local endpoint
 	witness       *witness
+	witnessID     string
 	stop          context.CancelFunc
 	relaying      sync.WaitGroup
 
@@ -25,12 +26,12 @@ type loan struct {
 }
 
 func openLoan(ctx context.Context, remote endpoint, writers writers) (*loan, error) {
-	feed, _, err := remote.dial(ctx)
+	feed, feedID, err := remote.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
-	l := &loan{remote: remote, stop: stop}
+	l := &loan{remote: remote, stop: stop, witnessID: feedID}
 	if l.witness, err = newWitness(ctx, feed, writers); err != nil {
 		stop()
 		return nil, err

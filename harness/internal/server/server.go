@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"net"
+	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,7 +22,9 @@ type instance struct {
 	// vacate, if set, lets another server have the address.
 	vacate func()
 
-	control  *control // nil on a borrowed server
+	// A borrowed server has no control here, but watchers: the ids of our connections to it.
+	control  *control
+	watchers []string
 	stopping sync.Once
 }
 
@@ -65,6 +69,15 @@ func (s *Server) URL() string { return s.current().url }
 // PeerAddress is the host:port at which the pool's other servers reach this
 // one, as REPLICAOF needs it. Inside a container it differs from URL's.
 func (s *Server) PeerAddress() string { return s.current().peer }
+
+// OwnClients returns the ids of the connections that the pool itself keeps to the server.
+func (s *Server) OwnClients(ctx context.Context) []string {
+	in := s.current()
+	if in.control == nil {
+		return slices.Clone(in.watchers)
+	}
+	return []string{strconv.FormatInt(in.control.client.ClientID(ctx).Val(), 10)}
+}
 
 // Borrowed reports whether the server was given by URL. Such a server must get
 // no server-wide change.
