@@ -100,7 +100,7 @@ func (j *judge) explainMismatch(why string) {
 	case step.Unreadable == "" && j.causes.inherit():
 	case missed:
 		j.causes.noteMissed()
-	case problem == nil && showsError(step) && step.Command.Writes: // it has changed what the page takes to be unchanged
+	case problem == nil && step.Command.Writes && (showsError(step) || found.blamesPage): // it did not do what the page takes it to do
 		j.causes.noteMissed()
 	case j.trial.Conflict != nil && j.trial.Conflict.Against >= 0 && !j.trial.Conflict.TooLong:
 		j.Conflicts = append(j.Conflicts, *j.trial.Conflict)

@@ -24,7 +24,9 @@ type world struct {
 	*inquiry
 	plain, best *trial
 	guesses
-	bounds   bounds
+	bounds bounds
+	// unseen holds the keys that were there, with content that no set-up can give.
+	unseen   map[state.Key]bool
 	premises map[any]*premise
 }
 
@@ -46,23 +48,32 @@ const mostAttempts, mostGuesses = 3, 150
 
 // findWorld explains as many false steps as it can, in order.
 func (q *inquiry) findWorld(plain *trial) *world {
-	w := &world{inquiry: q, plain: plain, best: plain, bounds: boundsOf(plain.run), premises: map[any]*premise{}}
+	w := &world{inquiry: q, plain: plain, best: plain, bounds: boundsOf(plain.run), unseen: map[state.Key]bool{}, premises: map[any]*premise{}}
 	w.guesses = guesses{map[state.Key]*outside.Sketch{}, map[state.Key]int{}, map[int]outside.Act{}, map[int]match.Assumption{}}
-	replays := 0
+	replays, unreplayed := 0, false
 	for i := 0; i < len(q.base.Steps) && replays < mostGuesses; i++ {
 		if !w.best.fails(i) {
 			continue
 		}
 		kept, t := w.clone(), w.best
-		for attempt := 0; attempt < mostAttempts && t.fails(i) && !t.Broken && w.guess(t, i); attempt++ {
-			t = q.try(w.reading())
-			replays++
+		isFalse := func() bool { // an assumption that leaves no doubt changes no other step
+			assumption, made := w.assumed[i]
+			return t.fails(i) && (!made || assumption.Keys != nil)
 		}
-		if t.fails(i) || t.Broken || w.spoils(t, i) {
+		for attempt := 0; attempt < mostAttempts && isFalse() && !t.Broken && w.guess(t, i); attempt++ {
+			if isFalse() {
+				t = q.try(w.reading())
+				replays++
+			}
+		}
+		if isFalse() || t.Broken || t != w.best && w.spoils(t, i) {
 			w.guesses = kept
 		} else {
-			w.best = t
+			w.best, unreplayed = t, t.fails(i)
 		}
+	}
+	if unreplayed {
+		w.best = q.try(w.reading())
 	}
 	return w
 }
@@ -156,12 +167,15 @@ func (w *world) guessData(step, at int, d outside.Difference) bool {
 	}
 	db, refined := int(w.bounds.run.Seen[step].DB), map[state.Key]*outside.Sketch{}
 	keys := state.KeysIn(db, d.Command.Keys(d.Args))
-	if len(keys) == 0 && (!d.Command.ReadsKeyspace(d.Args) || !w.bounds.mayListOthers(step)) {
+	if len(keys) == 0 && (!d.Command.ReadsKeyspace(d.Args) || !w.bounds.mayListOthers(step)) || outside.ReadsNoData(d, w.base.Steps[:step]) {
 		return false
+	}
+	allow := func(key state.Key) bool {
+		return w.bounds.allow(key, step, d.Want, w.sketches[key] != nil || w.unseen[key])
 	}
 	if outside.Reveal(d, func(name string) *outside.Sketch {
 		key := state.Key{DB: db, Name: name}
-		if refined[key] == nil && w.bounds.allow(key, step, d.Want) {
+		if refined[key] == nil && allow(key) {
 			refined[key] = w.sketches[key].Clone()
 		}
 		return refined[key]
@@ -174,11 +188,18 @@ func (w *world) guessData(step, at int, d outside.Difference) bool {
 		maps.Copy(w.sketches, refined)
 		return len(refined) > 0
 	}
-	unknown := slices.DeleteFunc(slices.Clone(keys), func(key state.Key) bool { return !w.bounds.allow(key, step, d.Want) || w.sketches[key].Whole() })
+	unknown := slices.DeleteFunc(slices.Clone(keys), func(key state.Key) bool { return !allow(key) || w.sketches[key].Whole() })
 	if len(unknown) == 0 && len(keys) > 0 || !outside.Possible(d) {
 		return false
 	}
-	w.assume(at, result.ExistingData, describeKeys(unknown)+" there before the page began", unknown)
+	what := describeKeys(unknown) + " there before the page began"
+	for _, key := range unknown {
+		w.unseen[key] = true
+	}
+	if !d.Command.MayWrite() { // what else the page reveals of them still holds
+		unknown = nil
+	}
+	w.assume(at, result.ExistingData, what, unknown)
 	return true
 }
 

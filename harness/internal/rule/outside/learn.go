@@ -22,6 +22,8 @@ var learners = byName(map[string]learner{
 	"HGETALL":                                                         learnPairs,
 	"HKEYS SMEMBERS SUNION SDIFF SINTER SPOP SRANDMEMBER":             learnMembers,
 	"HEXISTS HDEL SISMEMBER SREM ZREM XDEL":                           learnNamed,
+	"HSET SADD ZADD":                                                  learnOverwritten,
+	"ZRANK ZREVRANK":                                                  func(s *Sketch, _ Difference) bool { return s.ranked },
 	"LRANGE LINDEX LPOP RPOP LMOVE RPOPLPUSH":                         learnItems,
 	"ZSCORE ZMSCORE":                                                  learnScores,
 	"ZRANGE ZREVRANGE ZRANGEBYSCORE ZREVRANGEBYSCORE ZPOPMIN ZPOPMAX": learnRanking,
@@ -110,7 +112,27 @@ func learnMembers(s *Sketch, d Difference) bool {
 func learnNamed(s *Sketch, d Difference) bool {
 	wanted := d.more()
 	for _, member := range d.Args[2:] {
-		if wanted > 0 && !slices.ContainsFunc(s.elements, func(e element) bool { return e.name == member }) {
+		if wanted > 0 && !s.has(member) {
+			s.put(member)
+			wanted--
+		}
+	}
+	return true
+}
+
+// learnOverwritten covers a reply that counts how many of the members given were new.
+func learnOverwritten(s *Sketch, d Difference) bool {
+	given := d.Args[2:]
+	if is, _ := d.Command.IsOption(given[0]); is {
+		return false
+	}
+	wanted := -d.more()
+	for group := range slices.Chunk(given, d.Command.Repeats) {
+		member := group[0]
+		if s.kind == "zset" {
+			member = group[len(group)-1]
+		}
+		if wanted > 0 && !s.has(member) {
 			s.put(member)
 			wanted--
 		}
@@ -157,6 +179,8 @@ func learnRanking(s *Sketch, d Difference) bool {
 	shown := d.texts()
 	fromTheStart := len(d.Args) < 4 || d.Args[2] == "0" || strings.HasSuffix(d.Args[2], "inf")
 	byScore := strings.HasSuffix(d.Command.Name, "BYSCORE") || d.has("BYSCORE")
+	all := !byScore && len(d.Args) > 3 && d.Args[2] == "0" && d.Args[3] == "-1" && !reply.Contains(d.Want.Items, reply.Elision)
+	s.ranked = s.ranked || all
 	switch {
 	case d.has("LIMIT") || d.has("BYLEX") || len(shown) > MostElements:
 		return false
@@ -164,7 +188,7 @@ func learnRanking(s *Sketch, d Difference) bool {
 		for pair := range slices.Chunk(shown, 2) {
 			s.put(pair[0], pair[len(pair)-1])
 		}
-		s.whole = s.whole || !byScore && len(d.Args) > 3 && d.Args[2] == "0" && d.Args[3] == "-1"
+		s.whole = s.whole || all
 		return fromTheStart || byScore
 	case strings.HasPrefix(d.Command.Name, "ZREV") || d.has("REV"):
 		slices.Reverse(shown)

@@ -22,6 +22,8 @@ func Possible(d Difference) bool {
 		return lacksData(got.Text)
 	case d.Command.RunsScript:
 		return true
+	case slices.Contains([]string{"LMPOP", "ZMPOP", "BLPOP", "BRPOP", "BLMPOP", "BZMPOP", "BZPOPMIN", "BZPOPMAX"}, d.Command.Name): // each names its key first
+		return len(want.Items) > 1 && slices.Contains(d.Command.Keys(d.Args), want.Items[0].Text)
 	case d.Command.Scan != nil:
 		return len(want.Items) == 2 && matchesPattern(d)
 	case d.Command.Name == "INFO":
@@ -34,6 +36,32 @@ func Possible(d Difference) bool {
 		return d.Command.Group == "generic" && d.Command.Name != "DUMP" || d.Command.Group == "server" || slices.Contains([]string{"ZRANK", "ZREVRANK", "LPOS"}, d.Command.Name)
 	}
 	return got.Kind == reply.Nil || got.Kind == reply.Bulk && want.IsText()
+}
+
+// ReadsNoData reports whether a command runs a script that the page shows, and that never calls Redis.
+func ReadsNoData(d Difference, before []transcript.Step) bool {
+	calls := func(text string) bool { return len(command.ScriptCalls(text)) > 0 }
+	if d.Command.Script != nil {
+		return !calls(d.Command.Script(d.Args))
+	}
+	return d.Command.RunsScript && !slices.ContainsFunc(before, func(step transcript.Step) bool { return slices.ContainsFunc(step.Args, calls) })
+}
+
+// Cleared returns the keys of which nothing older is left after a step: it deletes
+// or replaces them, or shows them gone.
+func Cleared(step *transcript.Step) (keys []string) {
+	if reply.Contains(step.Want, reply.Error) {
+		return nil
+	}
+	for _, effect := range step.Command.AppendEffects(nil, step.Args, nil) {
+		if effect.Op == command.Replace && !effect.IsField && !command.IsConditional(step.Args) {
+			keys = append(keys, effect.Key)
+		}
+	}
+	if len(step.Args) == 2 && step.Command.ReadOnly && len(step.Want) == 1 && step.Command.IsNothing(&step.Want[0]) && step.Command.Group != "bitmap" {
+		keys = append(keys, step.Command.Keys(step.Args)...)
+	}
+	return keys
 }
 
 func lacksData(problem string) bool {

@@ -25,8 +25,8 @@ type Sketch struct {
 	fillers int
 	ttlMS   int64
 	groups  []group
-	// whole is true once a reply has shown all that the key holds.
-	whole bool
+	// whole is true once a reply has shown all that the key holds, and ranked all its members in order.
+	whole, ranked bool
 }
 
 // element is an item, a member with its score, a field with its value, or an entry with its fields.
@@ -158,6 +158,10 @@ func (s *Sketch) put(name string, values ...string) {
 		values = map[string][]string{"hash": {"0"}, "zset": {strconv.Itoa(at + 1)}, "stream": {"any", "0"}}[s.kind]
 	}
 	s.elements[at] = element{name, values}
+}
+
+func (s *Sketch) has(name string) bool {
+	return slices.ContainsFunc(s.elements, func(e element) bool { return e.name == name })
 }
 
 func (s *Sketch) valueOf(name string) string {
