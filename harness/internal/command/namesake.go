@@ -17,6 +17,11 @@ func IsEverydayWord(name string) bool {
 	}, strings.ToLower(name))
 }
 
+// IsShellWord reports whether a command's name is also that of a program which may print a quoted string or OK.
+func IsShellWord(name string) bool {
+	return slices.Contains([]string{"echo", "ping", "time", "watch", "exec", "eval", "sort", "touch", "sync"}, name)
+}
+
 // StartsSQL reports whether a command's name also starts a query.
 func StartsSQL(name string) bool { return strings.EqualFold(name, "SELECT") }
 

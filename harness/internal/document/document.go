@@ -92,6 +92,8 @@ type Block struct {
 	// Language is a fence's tag, in lower case.
 	Language string
 	Lines    []Line
+	// Numbered lines have lost the numbers that the source has, and cannot be edited.
+	Numbered bool
 
 	// isHeading marks an HTML heading.
 	isHeading bool
@@ -172,7 +174,7 @@ func Parse(format Format, raw []byte) (*Document, error) {
 		return nil, Errorf(1+strings.Count(before, "\n"), "a NUL byte: this is not text; save the file as UTF-8")
 	}
 	d := &Document{Format: format, raw: raw, source: text}
-	s := scanner{source: d.source, coloured: strings.Contains(d.source, "\x1b[")}
+	s := scanner{source: d.source, coloured: strings.Contains(d.source, "\x1b["), rendered: format == Markdown}
 	if !strings.Contains(s.source, "\n") {
 		s.source = strings.ReplaceAll(s.source, "\r", "\n")
 	}

@@ -151,6 +151,10 @@ func (r *htmlReader) addTag(tag html.Token, at int) {
 		if r.pre == 0 {
 			r.startBlock(Prose)
 		}
+	case atom.Code: // some editors make one of each line
+		if opens && r.begun && r.pre > 0 && strings.HasSuffix(r.source[:at], "</code>") {
+			r.endLine(at)
+		}
 	default:
 		if opens && r.begun && hasClass(tag, "line", "ec-line", "token-line", "code-line") { // a line of its own by style alone
 			r.endLine(at)

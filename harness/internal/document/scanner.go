@@ -14,6 +14,8 @@ type scanner struct {
 	blocks []Block
 	// coloured is true if the source has terminal escape codes.
 	coloured bool
+	// rendered is true if running text has inline markup.
+	rendered bool
 }
 
 func (s *scanner) lines() []Line {
@@ -43,6 +45,9 @@ func (s *scanner) add(b Block) {
 	}
 	for i := 0; s.coloured && i < len(b.Lines); i++ { // as a captured terminal has them
 		b.Lines[i].Text = ansi.Strip(b.Lines[i].Text)
+	}
+	if b.Kind == Code {
+		b.dropLineNumbers()
 	}
 	s.blocks = append(s.blocks, b)
 }
@@ -178,6 +183,9 @@ func (s *scanner) prose(lines []Line) {
 			}
 		}
 		from = to + 1
+	}
+	for i := 0; s.rendered && i < len(lines); i++ {
+		lines[i] = asRendered(lines[i])
 	}
 	s.add(Block{Kind: Prose, Lines: lines})
 }

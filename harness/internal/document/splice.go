@@ -78,7 +78,7 @@ func (b *Block) lineBefore(l Line) Line {
 
 // endOf is where a line ends, with any callout that follows its text.
 func (d *Document) endOf(b *Block, l Line) int {
-	if b.tagged {
+	if b.tagged || d.isRendered(b) {
 		return int(l.end)
 	}
 	if length := strings.IndexAny(d.source[l.end:], "\r\n"); length >= 0 {
@@ -110,7 +110,17 @@ func (d *Document) lineBreak(b *Block, like Line) string {
 	if b.tagged {
 		return lineEnd
 	}
-	return lineEnd + d.prefixOf(like)
+	if d.isRendered(b) {
+		lineEnd = lineJoint(d.source[like.end:]) + lineEnd
+	}
+	return lineEnd + strings.TrimSuffix(d.prefixOf(like), "{`")
+}
+
+func (d *Document) isRendered(b *Block) bool { return d.Format == Markdown && b.Kind == Prose }
+
+// HasTags reports whether there is markup between the characters of a line.
+func (d *Document) HasTags(b *Block, l Line) bool {
+	return b.tagged && l.Replaceable() && strings.Contains(d.source[l.start:l.end], "<")
 }
 
 var (

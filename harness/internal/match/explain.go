@@ -125,6 +125,10 @@ func (j *judge) excuse(problem *reply.Value) bool {
 		j.causes.noteMissed()
 	case step.Server.Node != "" && step.Command != command.Unknown && step.Unreadable == "" && !step.Invalid:
 		check.Excuse(result.Excuse{Category: result.Topology, Reason: "this is typed at " + step.Server.Node + ", and a page has only one server", Needs: "a second server"})
+	case step.AfterDots != 0 && j.Casual && problem == nil && step.Unreadable == "" && len(j.calls) == 1 && j.calls[0].Got.Kind != reply.Status && j.causes.any() == nil:
+		check.Excuse(result.Excuse{Category: result.Unread, Reason: fmt.Sprintf("this may depend on commands that the dots on line %d leave out", step.AfterDots)})
+		check.Hint = "show them, or hide them in @setup"
+		j.model.Doubt(j.model.Keys(j.at), &state.Doubt{Step: j.at, Kind: state.Assumed})
 	default:
 		return false
 	}

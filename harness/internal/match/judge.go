@@ -169,7 +169,7 @@ func (j *judge) compare() {
 	}
 	j.model.BelieveAll(j.calls, step.Want) // as the replay has
 	j.trial.Conflict = conflict
-	if step.Certainty == transcript.Sure || j.firstError() != nil || !j.settleDoubtfulReply() {
+	if step.Certainty == transcript.Sure && !j.mayShowNewValue() || j.firstError() != nil || !j.settleDoubtfulReply() {
 		j.explainMismatch(why)
 	}
 }

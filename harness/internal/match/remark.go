@@ -17,13 +17,22 @@ func (j *judge) settleDoubtfulReply() bool {
 	switch likeness := likenessOf(step, j.seen.Replies); {
 	case likeness == unlike:
 		check.Status, check.Want = result.Ran, ""
-	case likeness == alike && step.Certainty == transcript.Stated:
+	case likeness == alike && step.Certainty == transcript.Stated && !j.mayShowNewValue():
 		return false
 	default:
 		check.Excuse(result.Excuse{Category: result.Unread, Reason: "this may be a remark; if it is meant as the reply, it is false"})
 		check.Hint = "put a reply on the line under its command, as redis-cli prints it, and a remark after a #"
 	}
 	return true
+}
+
+// mayShowNewValue reports whether a remark on a write shows data where the reply is a count or OK.
+func (c *current) mayShowNewValue() bool {
+	if !c.step.Inline || !c.step.Command.Writes || len(c.calls) != 1 || c.calls[0].Got.Kind != reply.Integer && !c.calls[0].Got.IsStatus("OK") {
+		return false
+	}
+	shown := c.step.Want[0]
+	return shown.Kind == reply.Bulk || shown.IsAggregate() || strings.IndexAny(shown.Text, "[{") == 0
 }
 
 // likeness is how much some text looks like an attempt at a real reply.
@@ -47,6 +56,8 @@ func likenessOf(step *transcript.Step, replies []reply.Value) likeness {
 	_, notNumber := strconv.ParseFloat(words[0], 64)
 	switch {
 	case got.IsStatus("OK") && (notNumber != nil || step.Certainty == transcript.Possible): // a number may count the steps
+		return unlike
+	case got.IsAggregate() && notNumber == nil && step.Certainty == transcript.Possible && len(got.Items) > 1: // it may count the items
 		return unlike
 	case got.IsAggregate() && notNumber != nil:
 		if slices.ContainsFunc(got.Items, func(item reply.Value) bool { return slices.Contains(words, item.Text) }) || len(words) == 1 || strings.Contains(shown.Text, ", ") && shown.Text[0] >= 'a' {

@@ -48,7 +48,7 @@ func boundsOf(run *observe.Run) bounds {
 			if written {
 				noteFirst(b.written, key, i)
 			}
-			if flushed || first && (written || slices.Contains(step.Command.Creates(step.Args), key.Name)) {
+			if flushed || first && (written || slices.Contains(step.Command.Creates(step.Args), key.Name) || outside.TimesTooEarly(run.Steps[i:], key.Name)) {
 				noteFirst(b.owned, key, i)
 			}
 		}

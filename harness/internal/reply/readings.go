@@ -24,8 +24,14 @@ func OtherReadings(style Style, lines []string, actual []Value) (readings [][]Va
 			readings = append(readings, values)
 		}
 		if v, ok := readJSON(style, strings.Join(lines, "\n")); ok {
+			if v.Kind == Map && style != JSON && actual[0].IsAggregate() { // a hash, typed by hand
+				v.Kind = actual[0].Kind
+			}
 			readings = append(readings, []Value{v})
 		}
+	}
+	if v, ok := readRow(lines[0]); ok && len(lines) == 1 {
+		readings = append(readings, []Value{v})
 	}
 	if len(lines) > 1 { // one long value, wrapped for the page
 		for _, joint := range []string{" ", "", "\n"} {
@@ -35,6 +41,24 @@ func OtherReadings(style Style, lines []string, actual []Value) (readings [][]Va
 		}
 	}
 	return readings
+}
+
+// readRow reads a list of strings that is typed on one line, numbered or not.
+func readRow(line string) (list Value, ok bool) {
+	for line = strings.TrimSpace(line); line != ""; line = strings.TrimLeft(line, ", ") {
+		if l, rest, numbered := cutLabel(line, 0); numbered && l.number == len(list.Items)+1 {
+			line = trimLeft(rest)
+		}
+		if !strings.HasPrefix(line, `"`) {
+			return Value{}, false
+		}
+		var text string
+		if text, line, ok = Unquote(line); !ok {
+			return Value{}, false
+		}
+		list = List(append(list.Items, String(text))...)
+	}
+	return list, len(list.Items) > 1
 }
 
 // joinWrapped joins to the line before it each line that starts no value.
@@ -125,7 +149,7 @@ func readJSON(style Style, text string) (Value, bool) {
 	if style == CSV {
 		text = "[" + strings.ReplaceAll(text, "NULL", "null") + "]"
 	}
-	if style != JSON && !strings.HasPrefix(text, "[") || !json.Valid([]byte(text)) {
+	if style != JSON && strings.IndexAny(text, "[{") != 0 || !json.Valid([]byte(text)) {
 		return Value{}, false
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))

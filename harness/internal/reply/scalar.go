@@ -88,6 +88,8 @@ func number(kind Kind, text string) (Value, string) {
 	end := strings.IndexFunc(text, func(r rune) bool { return r > '~' || r <= ' ' || r == '#' || r == '/' })
 	if end < 0 {
 		end = len(text)
+	} else if strings.HasSuffix(text[:end], ",") {
+		end--
 	}
 	return Value{Kind: kind, Text: text[:end]}, text[end:]
 }
@@ -99,8 +101,11 @@ func endsValue(rest string) bool {
 	if remark == "" || startsRemark(remark) {
 		return true
 	}
-	first, _ := utf8.DecodeRuneInString(remark)
-	return len(remark) < len(rest) && unicode.IsLetter(first) && !strings.HasSuffix(remark, `"`)
+	words, _ := strings.CutPrefix(remark, ", ")
+	first, _ := utf8.DecodeRuneInString(words)
+	apart := len(words) < len(rest)
+	foreign := func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }
+	return !strings.HasSuffix(remark, `"`) && (apart && unicode.IsLetter(first) || (apart || first > unicode.MaxASCII || first == ',') && strings.ContainsFunc(words, foreign))
 }
 
 func startsRemark(text string) bool {
@@ -123,6 +128,12 @@ func hasKindLabel(text string) bool {
 		}
 	}
 	return false
+}
+
+// IsTyped reports whether text is a value whose spelling states its kind, with at most a remark after it.
+func IsTyped(text string) bool {
+	_, _, ok := typed(text)
+	return ok
 }
 
 // IsRemark reports whether rest, which follows unquoted text, is a remark on it.
@@ -150,7 +161,7 @@ func IsElision(line string) bool {
 	if line == "" || line[0] < utf8.RuneSelf && strings.IndexByte(".[(<{", line[0]) < 0 || hasKindLabel(line) {
 		return false
 	}
-	inner := strings.Trim(line, "[]()<>{} ")
+	inner := strings.Trim(line, "[]()<>{}（） ")
 	for _, dots := range []string{"...", "…", "⋮", ". . .", "。。。"} {
 		if strings.HasPrefix(inner, dots) {
 			return true
@@ -160,5 +171,5 @@ func IsElision(line string) bool {
 		return line == ".." || line == "."
 	}
 	inner = strings.ToLower(inner)
-	return inner == "snip" || strings.HasSuffix(inner, "omitted") || strings.HasSuffix(inner, "truncated")
+	return inner == "snip" || strings.HasSuffix(inner, "略") || strings.HasPrefix(inner, "省略") || strings.HasSuffix(inner, "omitted") || strings.HasSuffix(inner, "truncated")
 }

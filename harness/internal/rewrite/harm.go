@@ -30,6 +30,8 @@ func harm(p *page.Page, step *transcript.Step, edit document.Edit, replies []rep
 	case oldLines == 0 && p.Casual() && len(edit.New) > longestRecorded,
 		oldLines > 0 && (len(edit.New) > lineFactor*oldLines+spareLines || len(text) > byteFactor*oldBytes+spareBytes):
 		return fmt.Sprintf("the real reply is far longer: %d lines, %d bytes", len(edit.New), len(text))
+	case slices.ContainsFunc(edit.Old, func(l document.Line) bool { return p.Doc.HasTags(edit.Block, l) && reply.Remark(l.Text) != "" }):
+		return "the reply shares its line with a remark that has markup"
 	case step.Command.Scope != command.KeysOnly && !step.Command.Listens && step.Action != transcript.Listen && tellsOfMachine(p, step, text, replies):
 		return "the real reply names a path, an address or a process of this machine"
 	}

@@ -196,6 +196,9 @@ func (r *pageRewrite) editOf(d draft, place, i int) (_ *document.Edit, refusal s
 	case r.stuck[place] || fix.Replies == nil:
 		return nil, "no reply written here would hold on the next run"
 	}
+	if line := d.unplayedChange(i); line != 0 {
+		return nil, fmt.Sprintf("line %d may change its key, and is not replayed; if it does, hide that change in @setup", line)
+	}
 	// If keeping the dots did not make it true, the wrong value was their doing.
 	edit := step.Rewrite(fix.Replies, r.edited[place] < 2)
 	return &edit, cmp.Or(step.Obstacle(edit, len(fix.Replies)), harm(d.Page, step, edit, fix.Replies))

@@ -56,6 +56,10 @@ func splitLine(text string, rules splitRules) commandLine {
 		if line.placeholder == "" {
 			line.placeholder = placeholderAt(line.args, rest)
 		}
+		if length := gluedRemarkAt(line.args, rest, rules); length > 0 {
+			line.args, line.text, line.remark = append(line.args, rest[:length]), text[:len(text)-len(rest)+length], rest[length:]
+			return line
+		}
 		var arg string
 		if arg, rest, line.unclosed = cutArgument(rest, rules); line.unclosed || rest != "" && spaceAt(rest) == 0 {
 			line.invalid = true
@@ -148,7 +152,7 @@ func isRemark(args []string, rest string, wideGap bool) bool {
 	case slices.Contains([]string{"--", ";", "/*", "<-", "<--", "<---", "<=", "=>", "==>", "->", "-->", "←", "→", "⇒"}, word):
 		return after != "" && (c.Repeats == 0 || wideGap)
 	case rest[0] == '(':
-		return isBracketedRemark(c, rest)
+		return reply.Recognize(rest) == reply.Certain || isBracketedRemark(c, rest)
 	case rest[0] > unicode.MaxASCII:
 		return c.Arity > 0 && unicode.IsLetter(first) || strings.HasPrefix(rest, "（") && c.Repeats == 0 || strings.HasPrefix(rest, "＃")
 	case rest[0] != '#' && !strings.HasPrefix(rest, "//"):
@@ -164,6 +168,22 @@ func isRemark(args []string, rest string, wideGap bool) bool {
 		return false
 	}
 	return wideGap || first > unicode.MaxASCII || strings.Count(after, " ") > 0 && !isNumber(after[:1])
+}
+
+// gluedRemarkAt returns where a remark in Chinese, which needs no space before it, ends the last argument.
+func gluedRemarkAt(args []string, rest string, rules splitRules) int {
+	if !rules.remarks || !rules.curlyQuotes {
+		return 0
+	}
+	at := strings.IndexAny(rest, "#/ \"'")
+	if at <= 0 || rest[at] != '#' && !strings.HasPrefix(rest[at:], "//") {
+		return 0
+	}
+	first, _ := utf8.DecodeRuneInString(strings.TrimLeft(rest[at:], "#/ "))
+	if !unicode.Is(unicode.Han, first) || !isToken(rest[:at]) || command.Lookup(append(args[:len(args):len(args)], rest[:at])).Lacks(len(args)+1) {
+		return 0
+	}
+	return at
 }
 
 // isBracketedRemark reports whether "(...)" after a whole command is for the

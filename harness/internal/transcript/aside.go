@@ -13,10 +13,10 @@ func isAside(text string) bool {
 }
 
 func isComment(text string) bool {
-	if text == "" || text[0] <= unicode.MaxASCII && strings.IndexByte("#/-;=*_~<{", text[0]) < 0 {
+	if text == "" || text[0] <= unicode.MaxASCII && strings.IndexByte("#/-;=*_~<{!", text[0]) < 0 {
 		return false
 	}
-	_, marked := cutAnyPrefix(text, "#", "//", "/*", "-- ", "; ", ";;", "＃", "<!--", "{{<", "{{%", "──", "<- ", "<-- ", "←")
+	_, marked := cutAnyPrefix(text, "#", "//", "/*", "-- ", "; ", ";;", "＃", "<!--", "{{<", "{{%", "{%", "</", "![", "──", "<- ", "<-- ", "←")
 	return marked || isRuler(text)
 }
 
@@ -67,7 +67,12 @@ func isProse(text string) bool {
 	if isErrorCode(firstWord(text)) || strings.HasPrefix(text, "Background ") {
 		return false
 	}
-	return endsSentence(text) || isSentence(text) && (unicode.IsUpper(rune(text[0])) && text[0] <= unicode.MaxASCII || strings.ContainsAny(text, "，、"))
+	return endsSentence(text) || isSentence(text) && (unicode.IsUpper(rune(text[0])) && text[0] <= unicode.MaxASCII || strings.ContainsAny(text, "，、："))
+}
+
+// isHeadingWord reports whether text is one word with a capital, as a title is.
+func isHeadingWord(text string) bool {
+	return isWord(text) && unicode.IsUpper(rune(text[0])) && !isUpper(text)
 }
 
 // isToken reports whether text is one ASCII word or number.

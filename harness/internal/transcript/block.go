@@ -17,6 +17,8 @@ type blockReader struct {
 	speaker speaker
 	// inGroup is true once the current run of steps has one.
 	inGroup bool
+	// dots is the latest line whose dots may stand for commands.
+	dots int
 	// prompt is that of promptLine, counted from 1: the line that ends a reply is read next.
 	prompt     prompt
 	promptLine int
@@ -79,6 +81,9 @@ func (b *blockReader) promptAt(at int) prompt {
 func (b *blockReader) settlePrompt(at int) prompt {
 	text := b.block.Lines[at].Text
 	p := b.prompts.read(text)
+	if b.survey.borrowed && isBorrowedPrompt(p) {
+		p.kind = redisPrompt
+	}
 	switch p.kind {
 	case noPrompt:
 		typed := trimIndent(text)
@@ -197,7 +202,7 @@ func (b *blockReader) readProse(text string, shape reply.Confidence) {
 	if b.inGroup {
 		b.endGroup()
 	}
-	b.inGroup = false
+	b.inGroup, b.dots = false, 0
 	b.noteClient(text)
 	b.prose = b.block.Lines[max(0, b.at-5) : b.at+1]
 }
@@ -205,12 +210,16 @@ func (b *blockReader) readProse(text string, shape reply.Confidence) {
 func (b *blockReader) readStep(p prompt) error {
 	if p.typed == "" || isComment(p.typed) || reply.IsElision(p.typed) || p.typed == "^C" {
 		b.notePause(p.typed)
+		b.noteDots(document.Line{Text: p.typed, Number: b.line().Number})
 		if b.at++; p.typed == "" && b.more() && reply.Recognize(b.line().Text) > reply.Unshaped {
 			return b.readArrivals(p, b.at-1)
 		}
 		return nil
 	}
 	step := b.newStep(b.line().Number, p)
+	if b.dots != 0 {
+		step.extras().AfterDots = b.dots
+	}
 	if p.implied {
 		step.extras().Promptless = true
 	} else if b.page.Prompt == "" && p.conn == "" && p.db == nil && !p.continues {

@@ -46,7 +46,7 @@ func mayStartStep(text string) bool {
 }
 
 func isBareText(text string) bool {
-	return !isAside(text) && reply.Recognize(text) == reply.Unshaped && !reply.IsElision(text) && labelLength(text) == 0 && !startsWithArrow(text)
+	return !isAside(text) && reply.Recognize(text) == reply.Unshaped && !reply.IsElision(text) && labelLength(text) == 0 && !startsWithArrow(text) && !isMarkedReply(text)
 }
 
 func (b *blockReader) endsReply(step *Step, at int, text string, apart bool) bool {

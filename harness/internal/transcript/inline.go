@@ -1,8 +1,10 @@
 package transcript
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/rehearse/rehearse/harness/internal/document"
@@ -72,16 +74,22 @@ func statedReply(remark string) (start int, certainty Certainty, found bool) {
 	start, value = len(remark)-len(value), strings.TrimSpace(value)
 	shape := reply.Recognize(value)
 	switch {
-	case value == "" || !commented && !pointed || isClientNote(remark) || reply.IsElision(value):
+	case value == "" || !commented && !pointed && (shape != reply.Certain || value[0] != '(') || isClientNote(remark) || reply.IsElision(value):
 		return 0, Sure, false
 	case shape == reply.Certain, shape == reply.Likely && !reply.IsItem(value) && (pointed || !continuesInWords(value)):
 		return start, Sure, true
 	case isErrorCode(firstWord(value)) && strings.Contains(value, " ") && !readsAsRemarkOnError(value):
 		return start, Stated, true
-	case pointed && (isToken(value) || value[0] == '[' || isNumber(strings.TrimPrefix(firstWord(value), "-")) && reply.IsRemark(value[len(firstWord(value)):])):
+	case pointed && (isToken(value) || value[0] == '[' || isRemarkedNumber(value)):
 		return start, Stated, true
 	}
-	return start, Possible, pointed || isNumber(strings.TrimPrefix(value, "-")) || value == "nil"
+	return start, Possible, pointed || isRemarkedNumber(value) || value == "nil" || shape == reply.Unshaped && value[0] == '"' && strings.HasSuffix(value, `"`)
+}
+
+// isRemarkedNumber recognises "5" and "5 (seconds)".
+func isRemarkedNumber(text string) bool {
+	number := firstWord(text)
+	return isNumber(strings.TrimPrefix(number, "-")) && (number == text || reply.IsRemark(text[len(number):]))
 }
 
 // continuesInWords tells `"a" is the key` from `"a"  # the value`.
@@ -110,6 +118,11 @@ func (s *Step) takeInline(l document.Line, remark string) bool {
 	start, certainty, found := statedReply(remark)
 	at := strings.LastIndex(l.Text, remark)
 	value := strings.TrimSpace(remark[start:])
+	if !found {
+		var end int
+		start, end, found = toldReply(remark)
+		value, certainty = remark[start:end], Possible
+	}
 	if !found || at < 0 || certainty == Possible && slices.Contains(s.Args, value) { // it only repeats an argument
 		return false
 	}
@@ -118,19 +131,52 @@ func (s *Step) takeInline(l document.Line, remark string) bool {
 	return true
 }
 
-// takeCommented gives a step the reply that the comments right under it state,
-// and returns how many lines that takes.
-func (s *Step) takeCommented(lines []document.Line) int {
-	if len(lines) == 0 || !s.takeInline(lines[0], strings.TrimSpace(lines[0].Text)) {
-		return 0
+// takeCommented gives a step the reply that the comments right under it state.
+func (s *Step) takeCommented(lines []document.Line) {
+	if len(lines) > 1 && isCommentedLabel(lines[0].Text) && isComment(trimIndent(lines[1].Text)) {
+		if value := uncommented(lines[1]); hasText(value) {
+			s.Shown = []document.Line{value}
+			s.extras().Inline, s.Certainty = true, certaintyOf(s.Shown)
+			s.takeCommentedItems(lines[1], lines[2:])
+		}
+	} else if len(lines) > 0 && s.takeInline(lines[0], strings.TrimSpace(lines[0].Text)) {
+		s.takeCommentedItems(lines[0], lines[1:])
 	}
-	column := strings.LastIndex(lines[0].Text, s.Shown[0].Text)
-	for _, l := range lines[1:] {
-		body := strings.TrimLeft(l.Text, "#/ \t")
+}
+
+func uncommented(l document.Line) document.Line {
+	return l.Part(len(l.Text)-len(strings.TrimLeft(l.Text, "#/ \t")), len(l.Text))
+}
+
+// isCommentedLabel recognises "# Output:" alone on its line.
+func isCommentedLabel(line string) bool {
+	body := strings.TrimSpace(strings.TrimLeft(line, "#/ \t"))
+	return isComment(trimIndent(line)) && body != "" && labelLength(body) == len(body)
+}
+
+// takeCommentedItems adds the rest of a list whose first item is in a comment on the line first.
+func (s *Step) takeCommentedItems(first document.Line, below []document.Line) {
+	column := strings.LastIndex(first.Text, s.Shown[0].Text)
+	for _, l := range below {
+		body := uncommented(l).Text
 		if !reply.IsItem(s.Shown[0].Text) || !reply.IsItem(body) && !reply.IsElision(body) {
 			break
 		}
 		s.Shown = append(s.Shown, l.Part(min(column, len(l.Text)-len(body)), len(l.Text)))
 	}
-	return len(s.Shown)
+}
+
+// toldValue matches words or an arrow that tell a reply, and captures it.
+var toldValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:[=-]>|→|\b(?:returns?|outputs?|prints|gives|(?:result|output|reply) is)\b|返回值?|结果[为是]?|输出)[:： \x60*]*` +
+		`("[^"]*"|\(integer\) -?\d+|\(nil\)|nil|OK|-?\d+(?:\.\d+)?)[\x60*]*(?:[.。)）]?$|[,，（]| [(a-z])`)
+})
+
+// toldReply finds a reply that words tell of, as in "it returns 9 now", with no "if" to it.
+func toldReply(text string) (from, to int, found bool) {
+	all := toldValue().FindAllStringSubmatchIndex(text, 2)
+	if len(all) != 1 || containsAny(" "+strings.ToLower(text), " if ", " when ", " otherwise", " or ", " would ", " not ", " on ", "如果", "否则", "则", "若", "时", "不存在", "成功") {
+		return 0, 0, false
+	}
+	return all[0][2], all[0][3], true
 }

@@ -38,6 +38,9 @@ func outputAfter(blocks []document.Block, surveys []survey, at int) output {
 			if value := withoutBackticks(withoutLabel(l)); leadIn == nil && labelLength(trimIndent(l.Text)) > 0 && (isShaped(value.Text) || isNumber(value.Text)) {
 				return output{block: i, lines: []document.Line{value}, inline: true}
 			}
+			if from, to, told := toldReply(l.Text); told && leadIn == nil && strings.HasSuffix(l.Text[:from], "`") {
+				return output{block: i, lines: []document.Line{l.Part(from, to)}, inline: true, certainty: Possible}
+			}
 			if leadIn = append(leadIn, l.Text); len(leadIn) > longestLeadIn || surveys[i].certain {
 				return output{}
 			}
@@ -47,7 +50,7 @@ func outputAfter(blocks []document.Block, surveys []survey, at int) output {
 }
 
 func withoutBackticks(l document.Line) document.Line {
-	inner := strings.Trim(l.Text, "` ")
+	inner := strings.Trim(l.Text, "`* ")
 	start := strings.Index(l.Text, inner)
 	return l.Part(start, start+len(inner))
 }
@@ -105,10 +108,14 @@ func (r *reader) takeOutput(steps []Step, block *document.Block, found output, l
 	case last == 0:
 		parts = [][]document.Line{found.lines}
 	case len(parts) == 1: // it is the last command's, unless another could be the one that matters
-		if !steps[last].Command.ReadOnly || slices.ContainsFunc(steps[:last], func(s Step) bool { return s.Command.ReadOnly }) {
+		read := slices.IndexFunc(steps, func(s Step) bool { return s.Command.ReadOnly })
+		if first := trimIndent(parts[0][0].Text); read != last && steps[last].Command.Name != "EXEC" {
 			found.certainty = Possible
+			if read >= 0 && steps[last].Command.Creates(steps[last].Args) != nil && (first[0] == '"' || reply.IsItem(first)) {
+				last = read
+			}
 		}
-		steps = steps[last:]
+		steps = steps[last : last+1]
 	case len(parts) != len(steps):
 		r.noteUnread(found.lines[0], "these replies cannot be paired with the commands above them")
 		return

@@ -74,7 +74,7 @@ func (r *promptReader) adopt(name string) {
 
 func (r *promptReader) read(line string) prompt {
 	text := trimIndent(line)
-	if text == "" || text[0] == '"' {
+	if text == "" || text[0] == '"' || isMarkedReply(text) {
 		return prompt{}
 	}
 	indent := line[:len(line)-len(text)]
@@ -86,7 +86,7 @@ func (r *promptReader) read(line string) prompt {
 		}
 		if p, rest := r.latest, text[end+1:]; p.kind != noPrompt && p.fits(text[:end], rest) {
 			if p.kind == sharedPrompt && strings.HasPrefix(rest, ">") {
-				p.kind = foreignPrompt
+				p.kind, rest = foreignPrompt, strings.TrimLeft(rest, ">")
 			}
 			p.indent, p.typed, p.noBreak = indent, strings.TrimSpace(rest), strings.HasPrefix(rest, noBreakSpace)
 			if p.kind == foreignPrompt && mentionsCLI(rest) {

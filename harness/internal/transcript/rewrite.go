@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -35,6 +36,9 @@ func (s *Step) Rewrite(replies []reply.Value, keepDots bool) document.Edit {
 // Obstacle returns why an edit could take more from the page than a reply, or "".
 // replies is how many the command really gave.
 func (s *Step) Obstacle(edit document.Edit, replies int) string {
+	if s.Block.Numbered {
+		return "the block's lines are numbered"
+	}
 	if len(s.Shown) == 0 {
 		return ""
 	}
@@ -53,6 +57,9 @@ func (s *Step) Obstacle(edit document.Edit, replies int) string {
 	return ""
 }
 
+// misspelt matches a value with a slip in its label or its quotes, and nothing more.
+var misspelt = regexp.MustCompile(`^(?:\([a-zA-Z ]{1,20}\)?(?: ?-?[\d.]+)?|"[^" ]*)$`)
+
 // mayHoldWords reports whether a line of the reply could be, or end in, a
 // sentence or a command that a rewrite would not carry over.
 func (s *Step) mayHoldWords(line string) bool {
@@ -67,9 +74,10 @@ func (s *Step) mayHoldWords(line string) bool {
 	case isError:
 		return containsAny(value, "->", "=>", " -- ", "  ") || strings.ContainsFunc(value, func(r rune) bool { return r > unicode.MaxASCII })
 	case strings.HasPrefix(value, `"`), strings.HasPrefix(value, "“"), strings.HasPrefix(value, "("):
-		return false
+		return !reply.IsTyped(value) && !misspelt.MatchString(value)
 	}
-	return !isToken(value) && !isKeyValue(value) || endsSentence(value) || !reply.IsItem(line) && isUpper(value) && isBareCommand(value)
+	standsAlone := !reply.IsItem(line) && (isUpper(value) && isBareCommand(value) || isHeadingWord(value) || strings.ContainsAny(value, "<>{}"))
+	return !isToken(value) && !isKeyValue(value) || endsSentence(value) || standsAlone
 }
 
 // isKeyValue recognises an entry of a map, whose key may be unquoted.

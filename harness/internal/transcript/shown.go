@@ -24,8 +24,9 @@ func (b *blockReader) readReply(step *Step, p prompt, remark string, shapedOnly 
 	} else {
 		step.Shown = b.rawLines(lines, step.Command.PrintsRaw)
 	}
-	if remark != "" && (len(step.Shown) == 0 || step.Certainty != Sure) && step.Action == Send {
-		step.takeInline(*step.End, remark)
+	goesOn := step.Inline && len(step.Shown) > 0 && reply.IsItem(step.Shown[0].Text) && !strings.HasPrefix(step.Shown[0].Text, "1)")
+	if remark != "" && (len(step.Shown) == 0 || step.Certainty != Sure || goesOn) && step.Action == Send && step.takeInline(*step.End, remark) {
+		step.takeCommentedItems(*step.End, lines)
 	}
 	if len(step.Shown) == 0 {
 		return
@@ -117,6 +118,9 @@ func (b *blockReader) sortLines(step *Step, lines []document.Line) {
 		if dots, ok := commentedDots(l); ok && len(s.kept) > 0 && reply.IsItem(s.kept[0].Text) {
 			l, text = dots, dots.Text
 		}
+		if len(s.kept) == 1 && !reply.IsItem(s.kept[0].Text) && isShaped(s.kept[0].Text) && step.Times() == 1 && !step.Command.Listens {
+			b.noteDots(l)
+		}
 		switch s.roleOf(text, i < firstShaped) {
 		case remarkLine:
 			b.noteAside(text)
@@ -161,11 +165,26 @@ func withoutLabel(l document.Line) document.Line {
 	length := labelLength(text)
 	if rest, _ := cutAnyPrefix(text, arrows...); startsWithArrow(text) && isShaped(rest) && !isShaped(text) {
 		length = len(text) - len(trimIndent(rest))
+	} else if isMarkedReply(text) {
+		length = len("> ")
 	}
 	if length == 0 {
 		return l
 	}
 	return l.Part(len(l.Text)-len(text)+length, len(l.Text))
+}
+
+// isMarkedReply recognises "> (integer) 1", where the mark is no prompt.
+func isMarkedReply(text string) bool {
+	rest, marked := strings.CutPrefix(text, "> ")
+	return marked && rest != "" && (rest[0] == '(' || rest[0] == '"' || reply.IsItem(rest) || rest == "OK") && isShaped(rest)
+}
+
+// noteDots reads a line that stands where the next command could.
+func (b *blockReader) noteDots(l document.Line) {
+	if _, commented := commentedDots(l); (commented || reply.IsElision(l.Text) && !pauseIn(l.Text).any()) && b.format != document.Redis {
+		b.dots = l.Number
+	}
 }
 
 // commentedDots returns the dots of a line such as "# ...".
@@ -241,7 +260,7 @@ func (s *sorter) roleOfBareText(text string) role {
 	case text[0] == '(' || isErrorCode(firstWord(text)), s.step.Command.Listens && text[0] <= '9':
 		return replyLine
 	case !isShaped(s.kept[0].Text) || s.isOpen(above, text):
-		if s.afterBlank && (isSentence(text) || endsSentence(text)) || isProse(text) && isToken(above) && endsSentence(text) {
+		if s.afterBlank && (isSentence(text) || endsSentence(text) || isHeadingWord(text)) || isProse(text) && isToken(above) && (endsSentence(text) || text[0] > unicode.MaxASCII) {
 			return remarkLine
 		}
 		return replyLine

@@ -130,9 +130,11 @@ type Extras struct {
 	// AfterProgram means that the page runs a program of its own before the step,
 	// and Continues that the words above its block say that it goes on from the last.
 	AfterProgram, Continues bool
-	Skip                    string
-	Requires                []require.Requirement
-	Claim                   string
+	// AfterDots is a line above, in the same block, whose dots may stand for commands.
+	AfterDots int
+	Skip      string
+	Requires  []require.Requirement
+	Claim     string
 }
 
 // Launch is how redis-cli was started.

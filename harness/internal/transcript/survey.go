@@ -14,6 +14,8 @@ type survey struct {
 	certain, possible bool
 	// shared is true if the block's shared prompts are Redis's.
 	shared bool
+	// borrowed is true if Redis commands stand at a shell's or Python's prompt.
+	borrowed bool
 	// bare is true if commands may stand without a prompt.
 	bare bool
 	// listing is the best evidence in a block that has commands, and neither prompts nor replies.
@@ -68,6 +70,9 @@ func (r *reader) survey(b *document.Block) (s survey) {
 		case p.kind == redisPrompt:
 			s.certain = true
 			s.prompts++
+		case b.Kind == document.Code && isBorrowedPrompt(p) && r.weighAt(b, i, p) == answered:
+			s.certain, s.borrowed = true, true
+			s.prompts++
 		case p.kind == shellPrompt:
 			s.certain, shell = s.certain || mentionsCLI(p.typed), true
 			s.possible = s.possible || sleepOf(p.typed) > 0
@@ -83,7 +88,7 @@ func (r *reader) survey(b *document.Block) (s survey) {
 			s.certain = s.certain || mentionsCLI(b.Lines[i].Text) && isInvocation(b.Lines[i].Text)
 		}
 	}
-	s.bare = r.BareCommands && b.Kind == document.Code && (s.certain || best >= convincing)
+	s.bare = b.Kind == document.Code && (r.BareCommands && (s.certain || best >= convincing) || s.certain && s.prompts == 0)
 	s.certain = s.certain || s.bare || best == answered || best == convincing && b.Kind == document.Code
 	s.shared = best >= convincing || best == plausible && !foreign && !isOtherLanguage(b.Language)
 	s.possible = s.possible || s.shared && b.Kind == document.Code
@@ -95,6 +100,12 @@ func (r *reader) survey(b *document.Block) (s survey) {
 		r.surveyBare(b, &s)
 	}
 	return s
+}
+
+// isBorrowedPrompt reports whether a Redis command is typed at "$" or ">>>".
+func isBorrowedPrompt(p prompt) bool {
+	name := firstWord(p.typed)
+	return (p.kind == shellPrompt || p.kind == foreignPrompt && p.name == "") && command.IsName(name) && (isUpper(name) || !command.IsShellWord(name))
 }
 
 // considerPrompt takes a prompt of any name for Redis's if a Redis command and its reply follow it.

@@ -64,6 +64,18 @@ func Cleared(step *transcript.Step) (keys []string) {
 	return keys
 }
 
+// TimesTooEarly reports whether the first of these steps gives a lifetime to a key
+// that the next one starts to fill: a slip in their order, and no sign of older data.
+func TimesTooEarly(steps []transcript.Step, key string) bool {
+	if len(steps) < 2 || steps[0].Group != steps[1].Group || steps[0].Command.Group != "generic" {
+		return false
+	}
+	expires := func(e command.Effect) bool { return e.Op == command.Expire }
+	next := &steps[1]
+	return slices.ContainsFunc(steps[0].Command.AppendEffects(nil, steps[0].Args, nil), expires) &&
+		slices.Contains(next.Command.Creates(next.Args), key) && !slices.Contains(Cleared(next), key)
+}
+
 func lacksData(problem string) bool {
 	problem = strings.ToLower(problem)
 	return slices.ContainsFunc([]string{"no such key", "nogroup", "key to exist", "does not exist", "no such index", "unknown index", "index not found", "could not decode requested"}, func(sign string) bool {
