@@ -63,6 +63,10 @@ func (c *Command) Creates(args []string) []string {
 		return keys[min(1, len(keys)):]
 	case "PFMERGE":
 		return keys[:min(1, len(keys))]
+	case "SET", "ZADD":
+		if xx := IndexOf(args, 2, "XX"); xx > 2 || xx == 2 && c.Name == "ZADD" {
+			return nil
+		}
 	case "XGROUP CREATE":
 		if IndexOf(args, 5, "MKSTREAM") < 0 {
 			return nil

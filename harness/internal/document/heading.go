@@ -1,6 +1,9 @@
 package document
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // Headings returns the lines that title the document's sections, in order.
 func (d *Document) Headings() (headings []Line) {
@@ -9,7 +12,7 @@ func (d *Document) Headings() (headings []Line) {
 			headings = append(headings, b.Lines[0])
 		}
 		for i := 0; b.Kind == Prose && !b.tagged && i < len(b.Lines); i++ {
-			if d.isMarkedHeading(b.Lines, i) || i+1 < len(b.Lines) && d.underlines(b.Lines[i+1].Text, b.Lines[i].Text) {
+			if d.isMarkedHeading(b.Lines, i) || d.servesAsHeading(b.Lines[i]) || i+1 < len(b.Lines) && d.underlines(b.Lines[i+1].Text, b.Lines[i].Text) {
 				headings = append(headings, b.Lines[i])
 			}
 		}
@@ -34,6 +37,19 @@ func (d *Document) isMarkedHeading(lines []Line, i int) bool {
 	default:
 		return false
 	}
+}
+
+// chineseOrdinal matches how notes in Chinese number their parts: "1、", "二、" or "（3）".
+var chineseOrdinal = regexp.MustCompile(`^(?:[0-9一二三四五六七八九十]+、|（[0-9一二三四五六七八九十]+）)`)
+
+// servesAsHeading recognises a short line that is all bold, or numbered as a part.
+func (d *Document) servesAsHeading(l Line) bool {
+	const longest = 90
+	if l.Text == "" || len(l.Text) > longest || strings.ContainsAny(l.Text, `>"`) {
+		return false
+	}
+	bold := d.Format == Markdown && d.prefixOf(l) == "**" && !strings.HasSuffix(l.Text, ":") && !strings.HasSuffix(l.Text, "：") && l.Text != "OK" && l.Text[0] != '('
+	return bold || strings.ContainsAny(l.Text, "、（") && chineseOrdinal.MatchString(l.Text)
 }
 
 // underlines reports whether a line makes a heading of the one above it.

@@ -13,8 +13,6 @@ import (
 	"github.com/rehearse/rehearse/harness/internal/compare"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/rule"
-	"github.com/rehearse/rehearse/harness/internal/state"
-	"github.com/rehearse/rehearse/harness/internal/transcript"
 )
 
 // hint is the likely cause of a failure.
@@ -41,12 +39,16 @@ type pastDate struct {
 	ms   int64
 }
 
-// find returns the likely cause of the current step's failure, where one can be known.
-func (h *hinter) find(problem *reply.Value) hint {
+func (h *hinter) vocabulary() *Vocabulary {
 	if h.page == nil {
 		h.page = NewVocabulary(h.judge.run)
 	}
-	for _, guess := range []func(*reply.Value) hint{h.invisible, h.remark, h.pastDate, h.oldWording, h.moreTime, h.missingKey, h.form, h.unknownData} {
+	return h.page
+}
+
+// find returns the likely cause of the current step's failure, where one can be known.
+func (h *hinter) find(problem *reply.Value) hint {
+	for _, guess := range []func(*reply.Value) hint{h.invisible, h.remark, h.pastDate, h.oldWording, h.moreTime, h.missingKey, h.olderDataInTransaction, h.misspeltArgument, h.form, h.unknownData} {
 		if found := guess(problem); found.text != "" {
 			return found
 		}
@@ -148,7 +150,7 @@ func (h *hinter) oldWording(problem *reply.Value) hint {
 // moreTime suggests the pause that would make the reply true.
 func (h *hinter) moreTime(problem *reply.Value) hint {
 	j := h.judge
-	if c := j.trial.Conflict; c != nil && c.TooLong && c.Against < 0 && !j.run.Strict {
+	if c := j.trial.Conflict; c != nil && c.TooLong && (c.Against < 0 || c.SameStart && c.Against < c.To) && !j.run.Strict {
 		seconds := (c.Least-j.model.Clock.Passed(c.From, c.To))/1000 + 1
 		return hint{fmt.Sprintf("if more time passes here, say so in a comment: # wait %d seconds", seconds), j.Casual}
 	}
@@ -165,55 +167,6 @@ func (h *hinter) moreTime(problem *reply.Value) hint {
 	return hint{}
 }
 
-// missingKey names a key of which the page shows more than it has created.
-func (h *hinter) missingKey(problem *reply.Value) hint {
-	j := h.judge
-	step := j.step
-	if len(j.calls) != 1 || len(step.Want) == 0 || step.Command == command.Unknown ||
-		(step.Want[0].Kind == reply.Nil || step.Command.IsNothing(&step.Want[0])) && step.Command.Creates(step.Args) == nil {
-		return hint{}
-	}
-	for _, key := range j.model.Keys(j.at) {
-		if _, written := j.model.LastWrite(key); written {
-			continue
-		}
-		creates := slices.Contains(step.Command.Creates(step.Args), key.Name)
-		switch near, isNear := h.page.NearMiss(key); {
-		case creates && j.Casual && problem == nil && tellsOfOlderData(step, j.calls[0].Got):
-			return blame("this is true only if %q exists before the page creates it; if so, add the commands that do, or hide them in @setup", key.Name)
-		case creates || step.Command.Name == "EXEC":
-		case isNear && strings.ContainsFunc(near.Name, isInvisible):
-			return blame("the key that the page creates holds an invisible character: %+q", near.Name)
-		case isNear && near.Name == key.Name:
-			return blame("the page creates %q in database %d, and this is database %d", key.Name, near.DB, key.DB)
-		case isNear:
-			return blame("the page never creates %q, only %q", key.Name, near.Name)
-		case h.page.Creates(key):
-			return blame("the page has not created %q yet", key.Name)
-		default:
-			return blame("the page never creates %q; add the commands that do, or hide them in @setup", key.Name)
-		}
-	}
-	return hint{}
-}
-
-// tellsOfOlderData reports whether a write that creates its key shows a reply that
-// it would give on one that exists. A wrong count of new members is more likely a slip.
-func tellsOfOlderData(step *transcript.Step, got *reply.Value) bool {
-	want, c := &step.Want[0], step.Command
-	shown, isNumber := want.AsInt()
-	actual, _ := got.AsInt()
-	switch {
-	case got.Kind == reply.Status:
-		return want.Kind == reply.Nil || want.Kind == reply.Error
-	case got.Kind == reply.Integer && !isNumber, want.Text == got.Text, c.Varies(step.Args):
-		return false
-	case isNumber && c.Group == "list": // its length
-		return shown > actual
-	}
-	return !isNumber || c.Repeats == 0 || shown == 0
-}
-
 func (h *hinter) form(*reply.Value) hint {
 	j := h.judge
 	step, replies := j.step, j.seen.Replies
@@ -228,39 +181,4 @@ func (h *hinter) form(*reply.Value) hint {
 		return hint{text: "the items are right, but " + step.Command.Name + " returns them in a defined order"}
 	}
 	return hint{}
-}
-
-// unknownData names a value that no command on the page holds, in a reply that
-// is longer than the real one or reads what another section wrote.
-func (h *hinter) unknownData(problem *reply.Value) hint {
-	j := h.judge
-	step := j.step
-	if !j.Casual || problem != nil || len(j.calls) != 1 || step.Want == nil || step.Command.Scope != command.KeysOnly && !step.Command.ReadsKeyspace(step.Args) || step.Command.RunsScript {
-		return hint{}
-	}
-	got, want := j.calls[0].Got, reply.List(step.Want...)
-	shown, isCount := step.Want[0].AsInt()
-	if actual, _ := got.AsInt(); step.Command.ReadsKeyspace(step.Args) && (isCount && shown > actual || step.Command.PrintsRaw && strings.Contains(step.Want[0].Text, "keys=")) {
-		return blame("the page counts keys that it does not create")
-	}
-	fromElsewhere := slices.ContainsFunc(j.model.Keys(j.at), func(key state.Key) bool {
-		at, written := j.model.LastWrite(key)
-		return written && j.run.Steps[at].Section != step.Section
-	})
-	if !fromElsewhere && size(&want) <= size(got)+1 {
-		return hint{}
-	}
-	for v := range want.Walk() {
-		if v.Kind == reply.Bulk && !h.page.Holds(v.Text) && !strings.Contains(j.check.Got, reply.Quote(v.Text)) {
-			return blame("no command on the page holds %.40s; if it is meant, add the one that does, or hide it in @setup", reply.Quote(v.Text))
-		}
-	}
-	return hint{}
-}
-
-func size(v *reply.Value) (values int) {
-	for range v.Walk() {
-		values++
-	}
-	return values
 }

@@ -40,6 +40,9 @@ func (m *mender) refuse(why string) {
 	}
 	for _, key := range j.model.Keys(j.at) {
 		m.unmended[key] = cmp.Or(m.unmended[key], j.step.Line)
+		if meant, isSlip := j.hints.vocabulary().NearMiss(key); isSlip && j.step.Command.Writes && !AreSiblings(key, meant) {
+			m.unmended[meant] = cmp.Or(m.unmended[meant], j.step.Line)
+		}
 	}
 }
 
@@ -74,6 +77,8 @@ func (m *mender) mend(found hint, problem *reply.Value, missed bool) {
 		m.refuse(illustration)
 	case found.blamesPage:
 		m.refuse("the commands or their set-up may be what is wrong, and not the reply")
+	case m.turnsOnVaguePause():
+		m.refuse(vaguePause)
 	case line != 0:
 		m.refuse(fmt.Sprintf("mend line %d first", line))
 	case len(j.calls) == 0:
@@ -84,6 +89,21 @@ func (m *mender) mend(found hint, problem *reply.Value, missed bool) {
 }
 
 const illustration = "the page does not create the data, so it may be an illustration"
+
+const vaguePause = "the page hints that time passes; say how much in a comment, such as # wait 10 seconds"
+
+// turnsOnVaguePause reports whether the step reads a lifetime, or a key, that a hinted pause may have changed.
+func (m *mender) turnsOnVaguePause() bool {
+	j := m.judge
+	for _, key := range j.model.Keys(j.at) {
+		for _, d := range j.model.Deadlines(key) {
+			if j.model.Clock.VagueSince(d.SetAt) && d.Known() && (j.step.Command.Lifetime != nil || j.model.Clock.Test(j.model.Over(d)) == nil) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 // blanksIllustration reports whether the real reply is only the lack of data that the page never made.
 func (m *mender) blanksIllustration() bool {
@@ -120,6 +140,8 @@ func (m *mender) fillIn() {
 		m.refuse(fmt.Sprintf("mend line %d first", line))
 	} else if j.Casual && m.blanksIllustration() {
 		m.refuse(illustration)
+	} else if m.turnsOnVaguePause() {
+		m.refuse(vaguePause)
 	} else if slices.ContainsFunc(j.calls, varies) || j.step.Command.Listens {
 		// A comparison with itself finds the values that the page has named otherwise.
 		j.trial.Suppose(func() bool { return j.rules.Holds(&j.trial, j.seen.Replies, j.calls) })

@@ -15,8 +15,10 @@ import (
 
 // Vocabulary is the keys that a page creates, and the words of its commands.
 type Vocabulary struct {
-	run     *observe.Run
-	created map[state.Key]bool
+	run *observe.Run
+	// created holds the first step that creates each key, and together the pairs of names in one command.
+	created  map[state.Key]int
+	together map[[2]string]bool
 	// lookalikes holds each created key under its plain spelling, and under that
 	// less any one character. Two names a slip apart then share an entry.
 	lookalikes map[string][]state.Key
@@ -25,18 +27,27 @@ type Vocabulary struct {
 
 // NewVocabulary reads a whole page.
 func NewVocabulary(run *observe.Run) *Vocabulary {
-	v := &Vocabulary{run: run, created: map[state.Key]bool{}}
-	for i := range run.Steps {
-		step := &run.Steps[i]
+	v := &Vocabulary{run: run, created: map[state.Key]int{}, together: map[[2]string]bool{}}
+	for i, step := range slices.Backward(run.Steps) {
 		for _, name := range step.Command.Creates(step.Args) {
-			v.created[state.Key{DB: int(run.Seen[i].DB), Name: name}] = true
+			v.created[state.Key{DB: int(run.Seen[i].DB), Name: name}] = i
+		}
+		const mostPaired = 6
+		keys := step.Command.Keys(step.Args)
+		for n, a := range keys[:min(len(keys), mostPaired)] {
+			for _, b := range keys[:n] {
+				v.together[[2]string{min(a, b), max(a, b)}] = a != b
+			}
 		}
 	}
 	return v
 }
 
-// Creates reports whether any step of the page creates the key.
-func (v *Vocabulary) Creates(key state.Key) bool { return v.created[key] }
+// CreatedAt returns the first step of the page that creates a key.
+func (v *Vocabulary) CreatedAt(key state.Key) (step int, ok bool) {
+	step, ok = v.created[key]
+	return step, ok
+}
 
 // Holds reports whether text is an argument of any command.
 func (v *Vocabulary) Holds(text string) bool {
@@ -62,7 +73,7 @@ func (v *Vocabulary) LacksSomeOf(shown *reply.Value) bool {
 }
 
 // NearMiss returns a key that the page creates, for which this one may be a slip:
-// it differs by a typo, in letter case, or only in its database.
+// it differs by a typo, in letter case, or only in its database, and no command names both.
 func (v *Vocabulary) NearMiss(key state.Key) (near state.Key, found bool) {
 	if v.lookalikes == nil {
 		v.lookalikes = map[string][]state.Key{}
@@ -76,7 +87,8 @@ func (v *Vocabulary) NearMiss(key state.Key) (near state.Key, found bool) {
 	for _, spelling := range spellings(key.Name) {
 		candidates := v.lookalikes[spelling]
 		for _, created := range candidates[:min(len(candidates), mostTried)] {
-			if created != key && (created.DB == key.DB || created.Name == key.Name) && suggest.IsOneSlip(plainSpelling(key.Name), plainSpelling(created.Name)) {
+			distinct := v.together[[2]string{min(key.Name, created.Name), max(key.Name, created.Name)}]
+			if created != key && !distinct && (created.DB == key.DB || created.Name == key.Name) && suggest.IsOneSlip(plainSpelling(key.Name), plainSpelling(created.Name)) {
 				return created, true
 			}
 		}

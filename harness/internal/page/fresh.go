@@ -92,10 +92,21 @@ func (q *inquiry) startAfresh(t *trial, examples []span) *trial {
 	return t
 }
 
-func (q *inquiry) freshStart(at int) *premise {
+// seedsAt returns the hidden commands that a reading puts before a step.
+func (r reading) seedsAt(at int) [][]string {
+	if r.staged == nil {
+		return nil
+	}
+	return r.staged(r.fresh)[at]
+}
+
+func (q *inquiry) freshStart(at int, seeds [][]string) *premise {
 	part := config.IsolateSection
 	if at > 0 && q.base.Steps[at-1].Section == q.base.Steps[at].Section {
 		part = config.IsolateBlock
+	}
+	if seeds != nil {
+		return &premise{Category: result.FreshStart, Reason: fmt.Sprintf("this is true only if its %s starts anew, with data of its own", part), hint: q.paste(at, append([]string{"@fresh"}, setups(seeds)...)...)}
 	}
 	return &premise{Category: result.FreshStart, Reason: fmt.Sprintf("this is true only if its %s starts on an empty server", part), hint: q.offerFresh(at, part)}
 }

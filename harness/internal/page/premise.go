@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/harness/internal/match"
+	"github.com/rehearse/rehearse/harness/internal/state"
+	"github.com/rehearse/rehearse/harness/internal/transcript"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
@@ -42,7 +44,7 @@ func (q *inquiry) withPremises(plain *trial) *trial {
 				for start > 0 && !chosen.fresh[start] {
 					start--
 				}
-				starts[start] = cmp.Or(starts[start], q.freshStart(start))
+				starts[start] = cmp.Or(starts[start], q.freshStart(start, chosen.seedsAt(start)))
 				return starts[start]
 			})
 		}
@@ -97,4 +99,53 @@ func (q *inquiry) paste(at int, directives ...string) string {
 		text += "\n" + spell(directive)
 	}
 	return text
+}
+
+// premiseOf returns the guess that a step rests on.
+func (w *world) premiseOf(at int) *premise {
+	named := w.bounds.keysAt[at]
+	if at := slices.IndexFunc(named, func(key state.Key) bool { return w.sketches[key] != nil }); at >= 0 {
+		return w.dataPremise(named[at], named)
+	}
+	// Otherwise it follows from the nearest guess above it.
+	for i := at; i >= 0; i-- {
+		if act := w.acts[i]; act.Commands != nil {
+			w.premises[i] = cmp.Or(w.premises[i], &premise{
+				Category: result.OtherClient, Reason: "this is true only if another client " + act.What, hint: w.paste(act.Before, setups(act.Commands)...),
+			})
+			return w.premises[i]
+		}
+		if shown := slices.DeleteFunc(w.keys(), func(key state.Key) bool { return w.shownAt[key] != i }); len(shown) > 0 {
+			return w.dataPremise(shown[0], w.keysUpTo(at))
+		}
+	}
+	return &premise{Category: result.ExistingData, Reason: "this rests on what the page takes to be there before it began"}
+}
+
+func (w *world) keysUpTo(at int) []state.Key {
+	return slices.DeleteFunc(w.keys(), func(key state.Key) bool { return w.shownAt[key] > at })
+}
+
+// dataPremise is that a key was there. Its hint seeds the others of the same step too.
+func (w *world) dataPremise(key state.Key, with []state.Key) *premise {
+	if known := w.premises[key]; known != nil && !slices.ContainsFunc(with, func(k state.Key) bool { return w.sketches[k] != nil && w.premises[k] == nil }) {
+		return known
+	}
+	var commands [][]string
+	p, first := &premise{Category: result.ExistingData}, len(w.base.Steps)
+	for _, k := range with {
+		if w.sketches[k] != nil && w.premises[k] == nil {
+			commands, first, w.premises[k] = append(commands, w.commands(k)...), min(first, w.placeFor(k, w.shownAt[k])), p
+			p.Reason = cmp.Or(p.Reason, "this is true only if "+describeKeys([]state.Key{k})+" there before the page began")
+		}
+	}
+	p.hint = w.paste(first, setups(commands)...)
+	return p
+}
+
+func setups(commands [][]string) (directives []string) {
+	for _, args := range commands {
+		directives = append(directives, "@setup "+transcript.Join(args))
+	}
+	return directives
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,48 +18,47 @@ import (
 
 var pasteHint = regexp.MustCompile(`paste this (above|below) (the block of )?line (\d+):((?:\n[<#].*)+)`)
 
-// paste does to a Markdown page what the first hint about a premise says.
-func paste(content string, checks []result.Check) (_ string, category result.Category) {
-	for _, check := range checks {
-		hint := pasteHint.FindStringSubmatch(check.Hint)
-		if hint == nil || !check.Category.IsPremise() {
-			continue
-		}
-		lines := strings.Split(content, "\n")
-		at, _ := strconv.Atoi(hint[3])
-		at--
-		for hint[2] != "" && !strings.HasPrefix(lines[at], "```") {
-			at += map[string]int{"above": -1, "below": 1}[hint[1]]
-		}
-		if hint[1] == "below" {
-			at++
-		}
-		return strings.Join(slices.Insert(lines, at, hint[4][1:]), "\n"), check.Category
+// paste does to the lines of a Markdown page what a hint says, if it gives any to paste.
+func paste(lines []string, hint string) bool {
+	found := pasteHint.FindStringSubmatch(hint)
+	if found == nil {
+		return false
 	}
-	return content, ""
+	at, _ := strconv.Atoi(found[3])
+	at--
+	for found[2] != "" && !strings.HasSuffix(strings.TrimRight(lines[at], "abcdefghijklmnopqrstuvwxyz"), "```") {
+		at += map[string]int{"above": -1, "below": 1}[found[1]]
+	}
+	if found[1] == "below" {
+		lines[at] += found[4]
+	} else {
+		lines[at] = found[4][1:] + "\n" + lines[at]
+	}
+	return true
 }
 
 func TestPastingTheHintsMakesThePagePass(t *testing.T) {
-	s, pasted := checkerOn(t, pagetest.Version, config.Config{}), map[result.Category]bool{}
-	for name, original := range pagetest.EveryDocument(t) {
-		content := string(original)
-		got := s.CheckDocument(t.Context(), name, original)
-		if !strings.HasSuffix(name, ".md") || got.Tally().Fail > 0 {
+	s, tried := checkerOn(t, pagetest.Version, config.Config{}), map[result.Category]bool{}
+	for name, content := range pagetest.EveryDocument(t) {
+		lines, categories := strings.Split(string(content), "\n"), map[result.Category]bool{}
+		unsettled := func(check result.Check) bool {
+			if check.Status != result.Unverified || check.Cause != 0 {
+				return check.Status == result.Fail
+			}
+			categories[check.Category] = true
+			return !paste(lines, check.Hint)
+		}
+		if !strings.HasSuffix(name, ".md") || slices.ContainsFunc(s.CheckDocument(t.Context(), name, content).Checks, unsettled) || len(categories) == 0 {
 			continue
 		}
-		for range got.Checks {
-			var category result.Category
-			if content, category = paste(content, got.Checks); category == "" {
-				break
-			}
-			got, pasted[category] = s.CheckDocument(t.Context(), name, []byte(content)), true
-		}
-		if content != string(original) && strings.Trim(pagetest.Verdicts(got), "pr") != "" {
-			t.Errorf("%s:\n%s%s", name, content, pagetest.Describe(got))
+		maps.Copy(tried, categories)
+		pasted := strings.Join(lines, "\n")
+		if got := s.CheckDocument(t.Context(), name, []byte(pasted)); strings.Trim(pagetest.Verdicts(got), "pr") != "" {
+			t.Errorf("%s:\n%s%s", name, pasted, pagetest.Describe(got))
 		}
 	}
-	if !pasted[result.FreshStart] || !pasted[result.ExistingData] || !pasted[result.OtherClient] {
-		t.Errorf("only these were tried: %v", pasted)
+	if !tried[result.FreshStart] || !tried[result.ExistingData] || !tried[result.OtherClient] {
+		t.Errorf("only these were tried: %v", tried)
 	}
 }
 

@@ -59,6 +59,21 @@ func TestOnlyTheLabelledLinesAreRewritten(t *testing.T) {
 	}
 }
 
+func TestWhatMayBeTrueOrTheAuthorsOwnIsKept(t *testing.T) {
+	s, tried := checker(t), 0
+	for _, p := range pagetest.Pages(t) {
+		if !strings.HasPrefix(p.Name, "kept-") {
+			continue
+		}
+		if tried++; rewritten(t.Context(), s, p.Name, string(p.Content), MendFalse) != string(p.Content) {
+			t.Errorf("%s was rewritten", p.Name)
+		}
+	}
+	if tried == 0 {
+		t.Error("no page was tried")
+	}
+}
+
 // A markup is how one format writes a heading, a paragraph and a block.
 type markup struct {
 	name, heading, paragraph, open, indent, close string

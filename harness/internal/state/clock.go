@@ -35,8 +35,8 @@ type Clock struct {
 	edges  []edge
 	// moves is what the timing was before each change since the last commit.
 	moves []move
-	// hintedAt is the latest step before which the page says that time passes.
-	hintedAt int
+	// hintedAt is the latest step before which the page says that time passes, and vagueAt without insisting on how much.
+	hintedAt, vagueAt int
 	// proofs counts the edges that need more time to pass than the page states.
 	proofs int
 	// While a what-if runs, the claims of one step are ignored, and steps past horizon too.
@@ -89,6 +89,9 @@ func (c *Clock) Proved() bool { return c.proofs > 0 }
 
 // HintedSince reports whether the page says that time passes after that step.
 func (c *Clock) HintedSince(step int) bool { return c.hintedAt > step }
+
+// VagueSince is HintedSince for a pause that need not have passed.
+func (c *Clock) VagueSince(step int) bool { return c.vagueAt > step }
 
 // mark is a state of the clock to go back to, within one step.
 type mark struct{ edges, moves int }

@@ -80,7 +80,9 @@ func (m *Model) Reach(at int) {
 	slack := step.MayPause + m.TypingDelay
 	if m.run.Strict {
 		slack = 0
-	} else if step.MayPause+step.Pause > 0 {
+	} else if step.MayPause > 0 {
+		m.Clock.hintedAt, m.Clock.vagueAt = at, at
+	} else if step.Pause > 0 {
 		m.Clock.hintedAt = at
 	}
 	m.Clock.advance((seen.Waited + seen.Moved).Milliseconds(), slack.Milliseconds())

@@ -8,8 +8,10 @@ import (
 )
 
 // notePause takes any passing of time that a remark tells of.
-func (r *reader) notePause(remark string) {
-	if p := pauseIn(remark); p.any() {
+func (r *reader) notePause(remark string) { r.addPause(pauseIn(remark)) }
+
+func (r *reader) addPause(p pause) {
+	if p.any() {
 		next := r.next()
 		next.Pause, next.MayPause = min(next.Pause+p.stated, someTime), max(next.MayPause, p.hinted)
 	}
@@ -65,8 +67,7 @@ func saysItContinues(lead []document.Line) bool {
 	return false
 }
 
-// noteProse reads the sentences just above a step. They may tell of time
-// passing, but too loosely to insist on it.
+// noteProse reads the sentences just above a step for passing time.
 func (r *reader) noteProse() {
 	const reach = 6
 	var lines []string
@@ -75,7 +76,10 @@ func (r *reader) noteProse() {
 			lines = slices.Insert(lines, 0, l.Text)
 		}
 	}
-	if longest := pauseInProse(lines); longest > 0 {
-		r.next().MayPause = max(r.next().MayPause, longest)
+	p := pauseInProse(lines)
+	// It may count from the write and not from a read since, or tell of the pause that the block states.
+	if !r.page.Steps[len(r.page.Steps)-1].Command.Writes || r.pending != nil && r.pending.Wait+r.pending.Pause > 0 {
+		p = pause{hinted: p.longest()}
 	}
+	r.addPause(p)
 }

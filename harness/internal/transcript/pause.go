@@ -37,6 +37,9 @@ type pausePatterns struct {
 	general, lifetime *regexp.Regexp
 	// denied says that no time need pass, or that none has.
 	denied, sentenceEnd *regexp.Regexp
+	// maxim tells what happens to any key, atOnce that the reader does not wait,
+	// and nextStep what the reader does after a pause.
+	maxim, atOnce, nextStep *regexp.Regexp
 }
 
 var patterns = sync.OnceValue(func() pausePatterns {
@@ -47,17 +50,20 @@ var patterns = sync.OnceValue(func() pausePatterns {
 			`^(?:(?:now|then|we|and|let's|please),? |然后|再)*`+waits+` ?`+amount,
 			`^(?:after(?: waiting)?|过了?|经过|ผ่านไป|หลังจาก) ?`+amount+`(?:之后|以后|后)?\s*(?:$|[,:，：]|(?:have |has )?(?:passed|elapsed))`,
 			`^`+amount+later),
-		told: anyOf(waits+` ?`+amount, amount+later, `(?:^(?:\w+,? )?|\b(?:again|check|try|retry|run|read|query|get)\b[^,]*)after `+amount, `(?:过了?|经过|ผ่านไป|หลังจาก) ?`+amount),
-		few:  anyOf(`(?:`+waits+`(?: for)?|\bafter) `+few, few+` later`, `\b(seconds|moments|minutes|hours|days) later`, `几(秒|分钟)`, `(잠시) ?(?:후|뒤)`),
+		told: anyOf(waits+` ?`+amount, amount+later, `(?:^(?:(?:now|then|and|so|but|finally|ok),? )?|\b(?:again|check|try|retry|run|read|query|get)\b[^,]*)after `+amount, `(?:过了?|经过|ผ่านไป|หลังจาก) ?`+amount),
+		few:  anyOf(`(?:`+waits+`(?: for)?|\bafter) `+few, few+` later`, `\b(seconds|moments|minutes|hours|days) later`, `几(秒|分钟)`, `(?:等|过了?)待?一(会|下)`, `(잠시) ?(?:후|뒤)`),
 		vague: anyOf(
 			`^(?:(?:much|and|then) )?later$`, `^(?:now |then )?wait(?:ing)?(?: here| again)?$`, `^(?:等待|รอ)$`, `^later,.*(?:`+lapsed+`|gone)`,
 			`(?:`+waits+`(?: for)?|\bafter) `+while, while+` (?:later|passes|has passed)`, `\btime (?:passes|has passed|goes by)`,
 			waits+` (?:for|until|till)\b.{0,40}\b`+lapses, `\b(?:once|after|now that)\b.{0,40}\b`+lapses, `\b(?:has|have|had|is|now|already|key) (?:now |already |just )?`+lapsed, `^`+lapsed,
-			`(?:等|过了?)(?:待)?一(?:会|段时间|下|阵)|稍等|稍后再|一段时间(?:之|以)?后|(?:过期|超时|到期|失效)(?:之|以)?后|已经?(?:过期|失效|超时)|等.{0,12}过期|过期了`,
+			`(?:等|过了?)(?:待)?一(?:段时间|阵)|稍等|稍后再|一段时间(?:之|以)?后|(?:过期|超时|到期|失效)(?:之|以)?后|已经?(?:过期|失效|超时)|等.{0,12}过期|过期了`,
 			`しばらく|時間が経|期限切れ(?:後|にな)|만료(?:된 ?(?:후|뒤)| 후|되었|됨)|시간이 지[나난]|รอสัก|ผ่านไป|หมดอายุแล้ว|รอ(?:จน|ให้).*หมดอายุ`),
-		general:     anyOf(`\bwhen\b.{0,40}\b`+lapses, `过期时|만료되면`),
+		general:     anyOf(`\bwhen\b.{0,40}\b`+lapses, `过期时|(?:超时|过期|到期)(?:自动|释放)|만료되면`),
 		lifetime:    anyOf(`\bafter `+amount, amount+`(?:之后|以后|后|後|후)`),
-		denied:      anyOf(`\b(?:no need|not|never|without|instead of|rather than|unless|before|if (?:the|a|it|its) )|n't\b`, `不用|不必|无需|不需要|没有|还没|尚未|未过期|之前|如果|ไม่ต้อง|ยังไม่`),
+		denied:      anyOf(`\b(?:no need|will|would|can|not|never|without|instead of|rather than|unless|before|if (?:the|a|it|its) )|n't\b`, `不用|不必|无需|不需要|没有|还没|尚未|未过期|之前|如果|ไม่ต้อง|ยังไม่`),
+		maxim:       anyOf(`^(?:when(?:ever)?|once|after) (?:an?|any|each|keys)\b (?:\w+ )?(?:keys?|ttl|timeout|has|have|expir)`, `^[^等再查]*(?:过期|超时|到期|失效)(?:之|以)?后[^再查]*[会将][^再查]*$`),
+		atOnce:      anyOf(`\b(?:immediately|right away|at once|straight away)\b`, `立即|立刻|马上`),
+		nextStep:    anyOf(`^[,，、 ]*(?:$|(?:and |then )+(?:check|run|try|read|get|look|query)|(?:check|run|try|read|look)\b|(?:然后)?[再查])`),
 		sentenceEnd: regexp.MustCompile(`[.!?;](?:\s+|$)|[。！？；]`),
 	}
 })
@@ -74,8 +80,11 @@ func pauseIn(remark string) pause {
 	return pause{hinted: hintIn(remark)}
 }
 
-// pauseInProse returns how much time the sentences above a block say may pass.
-func pauseInProse(lines []string) (longest time.Duration) {
+// shortLife is the pause that a maxim on expiry allows: enough for a key that was set to show it.
+const shortLife = time.Minute
+
+// pauseInProse reads the sentences above a block. Only the last can state a pause.
+func pauseInProse(lines []string) (found pause) {
 	for i, line := range lines {
 		if lines[i] = strings.ToLower(line); strings.TrimSpace(line) == "" {
 			lines[i] = "."
@@ -83,20 +92,29 @@ func pauseInProse(lines []string) (longest time.Duration) {
 	}
 	text := strings.Join(lines, " ")
 	if !mayMentionTime(text) {
-		return 0
+		return pause{}
 	}
-	sentences := slices.DeleteFunc(patterns().sentenceEnd.Split(text, -1), func(s string) bool { return plainWords(s) == "" })
+	p := patterns()
+	sentences := slices.DeleteFunc(p.sentenceEnd.Split(text, -1), func(s string) bool { return plainWords(s) == "" })
 	for i, sentence := range sentences {
-		leadsIn := i == len(sentences)-1 && strings.ContainsAny(sentence, ":：")
+		isLast := i == len(sentences)-1
+		leadsIn := isLast && strings.ContainsAny(sentence, ":：") && !p.atOnce.MatchString(sentence)
 		sentence = plainWords(sentence)
-		longest = max(longest, hintIn(sentence))
-		if found := patterns().lifetime.FindStringSubmatch(sentence); leadsIn && found != nil {
-			longest = max(longest, lengthOf(captured(found)))
-		} else if leadsIn && patterns().general.MatchString(sentence) {
-			longest = someTime
+		hinted := hintIn(sentence)
+		if stated := p.stated.FindStringSubmatch(sentence); isLast && stated != nil && p.nextStep.MatchString(sentence[len(stated[0]):]) {
+			found.stated = lengthOf(captured(stated))
+		} else if lifetime := p.lifetime.FindStringSubmatch(sentence); leadsIn && lifetime != nil {
+			hinted = max(hinted, lengthOf(captured(lifetime)))
+		} else if leadsIn && p.general.MatchString(sentence) {
+			hinted = someTime
+		} else if !leadsIn && p.maxim.MatchString(sentence) {
+			hinted = min(hinted, shortLife)
+		}
+		if found.stated == 0 {
+			found.hinted = max(found.hinted, hinted)
 		}
 	}
-	return longest
+	return found
 }
 
 // hintIn returns how much time a sentence says passes, as against one that
@@ -124,7 +142,7 @@ func hintIn(sentence string) time.Duration {
 // aFew is the most that "a few seconds" or "a moment" can mean.
 func aFew(unit string) time.Duration {
 	const most = 30
-	if slices.Contains([]string{"moment", "moments", "bit", "little", "잠시"}, unit) {
+	if slices.Contains([]string{"moment", "moments", "bit", "little", "잠시", "会", "下"}, unit) {
 		return 10 * time.Minute
 	}
 	return most * unitOf(unit)

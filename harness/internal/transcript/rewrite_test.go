@@ -41,6 +41,7 @@ var frames = []frame{
 	{"nested.md", "1. Do:\n\n   > ```\n   > > PING\n   > PONG\n   > > GET k", "\n   > 1) \"a\"\n   > 2) \"b\"", "\n   > > PING\n   > ```\n"},
 	{"tab.md", "Do:\n\n\t> PING\n\tPONG\n\t> GET k", "\n\t\"a\"", "\n\n\t> PING\n\nEnd.\n"},
 	{"quote.md", "> redis> PING\n> redis> GET k", "\n> \"a\"", "\n> redis> PING\n\nEnd.\n"},
+	{"breaks.md", "redis> PING<br>\nredis> GET k", "<br>\n1) \"a\"<br>\n2) \"b\"", "<br>\nredis> PING\n"},
 	{"hugo.md", "{{< highlight bash >}}\n> PING\nPONG\n> GET k", "\n\"a\"", "\n> PING\n{{< / highlight >}}\n"},
 	{"entities.md", "```\nredis&gt; PING\nredis&gt; GET k", "\n&quot;a&quot;", "\nredis&gt; PING\n```\n"},
 	{"a.mdx", "<Tab>\n\n    ```sh\n    > PING\n    PONG\n    > GET k", "\n    \"a\"", "\n    > PING\n    ```\n\n</Tab>\n"},

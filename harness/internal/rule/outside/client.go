@@ -39,6 +39,8 @@ func OtherClient(run *observe.Run, at int) (Act, bool) {
 	case len(step.Want) != 1 || len(seen.Replies) != 1:
 	case step.Command.Name == "EXEC" && step.Want[0].Kind == reply.Nil && seen.Replies[0].IsAggregate():
 		act = spoils(run.Steps, at)
+	case step.Command.Name == "GET" && step.Want[0].IsText() && !seen.InMulti && spoiltAfter(run.Steps, at):
+		act.Commands, act.What = [][]string{{"SET", step.Args[1], step.Want[0].Text}}, "changes the watched key"
 	case step.Command.Group == "pubsub" && !slices.ContainsFunc(run.Steps[:at], func(s transcript.Step) bool { return s.Command.Listens }):
 		act = subscribes(Difference{step.Command, step.Args, &step.Want[0], &seen.Replies[0]}, at)
 	case (step.Command.Name == "CLIENT KILL" || step.Command.Name == "CLIENT UNBLOCK") && step.Conn == "":
@@ -159,15 +161,34 @@ func subscribes(d Difference, at int) Act {
 	return act
 }
 
-// spoils returns the write that makes a watched transaction fail.
-func spoils(steps []transcript.Step, at int) Act {
-	watch := at - 1
-	for ; watch >= 0 && (steps[watch].Command.Name != "WATCH" || steps[watch].Conn != steps[at].Conn); watch-- {
-		if step := &steps[watch]; step.Conn == steps[at].Conn && slices.Contains([]string{"EXEC", "DISCARD", "UNWATCH", "RESET"}, step.Command.Name) || step.Fresh {
-			return Act{}
+// spoiltAfter reports whether a step reads a watched key, ahead of a transaction that the page shows failing.
+func spoiltAfter(steps []transcript.Step, at int) bool {
+	own := &steps[at]
+	exec := at + slices.IndexFunc(steps[at:], func(s transcript.Step) bool { return s.Conn == own.Conn && s.Command.Name == "EXEC" })
+	if exec < at || len(own.Args) != 2 || len(steps[exec].Want) != 1 || steps[exec].Want[0].Kind != reply.Nil {
+		return false
+	}
+	watch := watchBefore(steps, exec)
+	return watch >= 0 && watch < at && slices.Contains(steps[watch].Args[1:], own.Args[1])
+}
+
+// watchBefore returns the WATCH that is in force at a step, or -1.
+func watchBefore(steps []transcript.Step, at int) int {
+	for i := at - 1; i >= 0; i-- {
+		switch step := &steps[i]; {
+		case step.Conn == steps[at].Conn && step.Command.Name == "WATCH" && len(step.Args) > 1:
+			return i
+		case step.Conn == steps[at].Conn && slices.Contains([]string{"EXEC", "DISCARD", "UNWATCH", "RESET"}, step.Command.Name), step.Fresh:
+			return -1
 		}
 	}
-	if watch < 0 || len(steps[watch].Args) < 2 {
+	return -1
+}
+
+// spoils returns the write that makes a watched transaction fail.
+func spoils(steps []transcript.Step, at int) Act {
+	watch := watchBefore(steps, at)
+	if watch < 0 {
 		return Act{}
 	}
 	act, key, value := Act{Before: watch + 1, What: "changes the watched key"}, steps[watch].Args[1], "changed"

@@ -16,7 +16,9 @@ type learner func(*Sketch, Difference) bool
 
 var learners = byName(map[string]learner{
 	"GET GETEX GETDEL GETSET INCR INCRBY DECR DECRBY": learnText,
-	"STRLEN": learnLength,
+	"SET":     func(_ *Sketch, d Difference) bool { return !d.has("GET") },
+	"ZINCRBY": learnIncrement,
+	"STRLEN":  learnLength,
 	"HLEN LLEN SCARD ZCARD XLEN LPUSH RPUSH LPUSHX RPUSHX":            learnCount,
 	"HGET HMGET HINCRBY HGETEX HGETDEL":                               learnFields,
 	"HGETALL":                                                         learnPairs,
@@ -175,6 +177,14 @@ func learnScores(s *Sketch, d Difference) bool {
 	return true
 }
 
+func learnIncrement(s *Sketch, d Difference) bool {
+	before, _ := strconv.ParseFloat(s.valueOf(d.Args[3]), 64)
+	actual, _ := strconv.ParseFloat(d.Got.Text, 64)
+	shown, err := strconv.ParseFloat(d.Want.Text, 64)
+	s.put(d.Args[3], strconv.FormatFloat(before+shown-actual, 'f', -1, 64))
+	return err != nil || s.whole || !s.ranked // scores that only keep an order are ours
+}
+
 func learnRanking(s *Sketch, d Difference) bool {
 	shown := d.texts()
 	fromTheStart := len(d.Args) < 4 || d.Args[2] == "0" || strings.HasSuffix(d.Args[2], "inf")
@@ -200,6 +210,7 @@ func learnRanking(s *Sketch, d Difference) bool {
 }
 
 func learnEntries(s *Sketch, d Difference) bool {
+	s.oldest = s.oldest || d.Command.Name != "XREVRANGE"
 	for i := range d.Want.Items {
 		if id, fields, ok := rule.AsEntry(&d.Want.Items[i]); ok && len(fields)%2 == 0 && len(fields) > 0 {
 			s.put(id.String(), fields...)

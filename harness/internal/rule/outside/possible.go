@@ -47,8 +47,7 @@ func ReadsNoData(d Difference, before []transcript.Step) bool {
 	return d.Command.RunsScript && !slices.ContainsFunc(before, func(step transcript.Step) bool { return slices.ContainsFunc(step.Args, calls) })
 }
 
-// Cleared returns the keys of which nothing older is left after a step: it deletes
-// or replaces them, or shows them gone.
+// Cleared returns the keys of which nothing older is left after a step: it deletes or replaces them.
 func Cleared(step *transcript.Step) (keys []string) {
 	if reply.Contains(step.Want, reply.Error) {
 		return nil
@@ -58,10 +57,12 @@ func Cleared(step *transcript.Step) (keys []string) {
 			keys = append(keys, effect.Key)
 		}
 	}
-	if len(step.Args) == 2 && step.Command.ReadOnly && len(step.Want) == 1 && step.Command.IsNothing(&step.Want[0]) && step.Command.Group != "bitmap" {
-		keys = append(keys, step.Command.Keys(step.Args)...)
-	}
 	return keys
+}
+
+// ShowsGone reports whether a step reads a whole key, and shows that there is none.
+func ShowsGone(step *transcript.Step) bool {
+	return len(step.Args) == 2 && step.Command.ReadOnly && len(step.Want) == 1 && step.Command.IsNothing(&step.Want[0]) && step.Command.Group != "bitmap"
 }
 
 // TimesTooEarly reports whether the first of these steps gives a lifetime to a key
@@ -97,10 +98,16 @@ func matchesPattern(d Difference) bool {
 }
 
 // Installed returns what a step takes to be on the server already, other than
-// keys, if no step before it puts any such thing there.
+// the keys that it names, if no step before it puts any such thing there.
 func Installed(d Difference, before []transcript.Step) (what string) {
 	lacks := func(installers ...string) bool {
 		return !slices.ContainsFunc(before, func(step transcript.Step) bool { return slices.Contains(installers, step.Command.Name) })
+	}
+	unmatched := func(pattern string) bool {
+		prefix, _, isPattern := strings.Cut(pattern, "*")
+		return isPattern && !slices.ContainsFunc(before, func(step transcript.Step) bool {
+			return slices.ContainsFunc(step.Command.Creates(step.Args), func(key string) bool { return strings.HasPrefix(key, prefix) })
+		})
 	}
 	name, failed := d.Command.Name, d.Got.Kind == reply.Error
 	showsMore := !failed && (len(d.Want.Items) > len(d.Got.Items) || d.more() > 0)
@@ -109,6 +116,8 @@ func Installed(d Difference, before []transcript.Step) (what string) {
 	case slices.Contains([]string{"ACL USERS", "ACL LIST", "ACL GETUSER", "ACL DELUSER"}, name) && showsMore && !slices.Contains(d.Args, "default") && lacks("ACL SETUSER"),
 		name == "ACL DRYRUN" && strings.Contains(d.Got.Text, "not found") && lacks("ACL SETUSER"):
 		return "a user"
+	case strings.HasPrefix(name, "SORT") && len(d.Want.Items) == len(d.Got.Items) && !failed && slices.ContainsFunc(d.Args[2:], unmatched):
+		return "keys to look up"
 	case (strings.HasPrefix(d.Got.Text, "NOSCRIPT") || name == "SCRIPT EXISTS" && !failed) && lacks("SCRIPT LOAD", "SCRIPT FLUSH", "EVAL"):
 		return "a script"
 	case d.Command.Group == "scripting" && strings.HasPrefix(name, "F") && (showsMore || strings.Contains(d.Got.Text, "not found")) && lacks("FUNCTION LOAD", "FUNCTION RESTORE", "FUNCTION FLUSH"):

@@ -159,7 +159,7 @@ func revealStreams(d Difference, data Data) bool {
 			continue
 		}
 		if shown >= 0 {
-			learnEntries(s, Difference{Want: &d.Want.Items[shown].Items[1]})
+			learnEntries(s, Difference{Command: d.Command, Want: &d.Want.Items[shown].Items[1]})
 		}
 		if !d.Command.ReadOnly && d.Got.Kind == reply.Error {
 			s.group(d.Args[2])

@@ -27,6 +27,8 @@ type Sketch struct {
 	groups  []group
 	// whole is true once a reply has shown all that the key holds, and ranked all its members in order.
 	whole, ranked bool
+	// oldest is true if a stream's known entries are its first.
+	oldest bool
 }
 
 // element is an item, a member with its score, a field with its value, or an entry with its fields.
@@ -98,10 +100,17 @@ func (s *Sketch) streamCommands(key string) (commands [][]string) {
 		fields []string
 	}
 	var entries []entry
-	for i, e := range s.elements {
+	filler := rule.StreamID{MS: 1}
+	for _, e := range s.elements {
+		if id, known := rule.ParseStreamID(e.name); known && s.oldest && id.Compare(filler) > 0 {
+			filler = id
+		}
+	}
+	for _, e := range s.elements {
 		id, known := rule.ParseStreamID(e.name)
 		if !known {
-			id = rule.StreamID{MS: 1, Sequence: uint64(i)}
+			filler.Sequence++
+			id = filler
 		}
 		entries = append(entries, entry{id, e.values})
 	}
