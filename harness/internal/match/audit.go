@@ -134,7 +134,7 @@ func (a *auditor) warnOfEdges() {
 	j := a.judge
 	for _, claim := range j.trial.Claims {
 		stated, longest := j.model.Clock.Between(claim.Span.From, claim.Span.To)
-		left, r := claim.Deadline.Least-stated, claim.Rounding
+		left, r := claim.Least-stated, claim.Rounding
 		if (stated > 0 || longest == 0) && r.Of(left) != r.Of(left-edgeMS) && (j.run.Strict || r.Unit > 1) {
 			a.warn(j.at, result.SlowMachine, fmt.Sprintf("%v is left here, on the edge between two replies; the machine's speed decides which", rule.Millis(left)))
 			return
