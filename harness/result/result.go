@@ -62,6 +62,8 @@ type Server struct {
 	// Pin is the image that the configuration asks for.
 	Pin     string   `json:"pin,omitempty"`
 	Modules []string `json:"modules,omitempty"`
+	// ModuleVersions holds the version of each of those, such as "8.2.1".
+	ModuleVersions map[string]string `json:"-"`
 }
 
 // Claim is a statement that a course makes.

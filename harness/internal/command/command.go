@@ -20,6 +20,9 @@ type Command struct {
 	Since string
 	// Provider is the module or other server that has the command, if Redis itself does not.
 	Provider string
+	// Module is the name under which a server lists that module.
+	Module string
+	// Group is empty for a command that Redis itself does not describe.
 	Group    string
 	Writes   bool
 	ReadOnly bool

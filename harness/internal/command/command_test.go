@@ -78,6 +78,11 @@ func TestRefusal(t *testing.T) {
 		"CONFIG|SET|appendonly|yes":              always,
 		"MODULE|LOAD|x.so":                       always,
 		"EVAL|redis.pcall(\"migrate\", 1)|0":     always,
+		"search.CLUSTERSET|a":                    always,
+		"TIMESERIES.clusterset|a":                always,
+		"_FT.DEBUG|GC_STOP_SCHEDULE":             always,
+		"JSON.DEBUG|MEMORY|k":                    never,
+		"FT.CONFIG|SET|TIMEOUT|1":                onBorrowed,
 		"SHUTDOWN":                               always,
 		"CLIENT|REPLY|off":                       always,
 	} {

@@ -21,6 +21,11 @@ func (c *Command) Refusal(args []string, borrowed bool) string {
 			return c.Name + " " + why
 		}
 	}
+	if c == Unknown && len(args) > 0 {
+		if why := moduleRefusal(strings.ToUpper(args[0])); why != "" {
+			return args[0] + " " + why
+		}
+	}
 	if c.Script != nil {
 		if why := scriptRefusal(c.Script(args), borrowed); why != "" {
 			return why
@@ -33,6 +38,18 @@ func (c *Command) Refusal(args []string, borrowed bool) string {
 		return c.Name + " would change or watch the whole of a server that was given by URL"
 	case c.Name == "CONFIG GET" && slices.ContainsFunc(args[2:], matchesSecret):
 		return "CONFIG GET would show the password of a server that was given by URL"
+	}
+	return ""
+}
+
+// moduleRefusal goes by the part after the dot, since each module that spans a
+// cluster has these commands under its own name. None of them runs in a script.
+func moduleRefusal(name string) string {
+	switch _, verb, _ := strings.Cut(name, "."); verb {
+	case "CLUSTERSET", "CLUSTERSETFROMSHARD", "CLUSTERREFRESH", "REFRESHCLUSTER", "FORCESHARDSCONNECTION", "NETWORKTEST":
+		return reachesHost
+	case "DEBUG":
+		return "can crash the server"
 	}
 	return ""
 }

@@ -21,9 +21,9 @@ type keySpec struct {
 }
 
 // AppendKeys appends the keys that args name. The first argument of a command
-// that has no specification, such as a module's, is taken for its key.
+// that has no specification, such as an unknown one, is taken for its key.
 func (c *Command) AppendKeys(keys, args []string) []string {
-	if c.Group == "" && len(args) > 1 {
+	if c.Group == "" && c.keySpecs == nil && len(args) > 1 {
 		return append(keys, args[1])
 	}
 	for _, spec := range c.keySpecs {
@@ -57,6 +57,9 @@ func (c *Command) Keys(args []string) []string { return c.AppendKeys(nil, args) 
 // Creates returns the keys that args would create if they were missing. A
 // command that moves or stores data creates only its destination.
 func (c *Command) Creates(args []string) []string {
+	if c.creates != nil && c.Accepts(len(args)) {
+		return c.creates(args)
+	}
 	keys := c.Keys(args)
 	switch c.Name {
 	case "RENAME", "RENAMENX", "COPY", "SMOVE", "LMOVE", "BLMOVE", "RPOPLPUSH", "BRPOPLPUSH":

@@ -19,6 +19,7 @@ var table = sync.OnceValue(func() map[string]*Command {
 		}
 	}
 	addElsewhere(commands)
+	addModules(commands)
 	for _, entry := range traits() {
 		for name := range strings.SplitSeq(entry.names, ",") {
 			entry.set(&lookupIn(commands, strings.Fields(name)).Traits)

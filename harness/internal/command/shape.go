@@ -44,6 +44,11 @@ const (
 	ClientText             // the "name=value" lines of CLIENT LIST; Named lists the exact ones
 	Payload                // a DUMP payload, whose last ten bytes tell the server's version
 	ClientID               // names a connection; later steps may use it
+	Excerpt                // some of the name and value pairs, in any order
+	Ranked                 // items led by their scores, with ties in any order
+	JSON                   // exact, but texts are compared as JSON
+	Double                 // exact, but for how a module spells and rounds a double
+	Distance               // as Double, for what is worked out in single precision
 )
 
 var (
@@ -56,6 +61,18 @@ var (
 	seconds  = &Shape{Rule: UnixTime, Kind: reply.Integer, Min: 1000}
 	millis   = &Shape{Rule: UnixTime, Kind: reply.Integer, Min: 1}
 )
+
+// The shapes of a module's JSON documents, doubles and distances between vectors, at any depth.
+var (
+	Documents = &Shape{Rule: JSON}
+	Doubles   = &Shape{Rule: Double}
+	Distances = &Shape{Rule: Distance}
+)
+
+// IsSpelling reports whether the shape only allows other spellings of each value, at any depth.
+func (s *Shape) IsSpelling() bool {
+	return s.Rule == Scores || s.Rule == JSON || s.Rule == Double || s.Rule == Distance
+}
 
 // Installed is the shape of a setting that tells where and how the server was installed.
 var Installed = &Shape{Rule: SameKind, Kind: reply.Bulk}
@@ -86,7 +103,7 @@ func lines(rule Rule, exact ...string) *Shape {
 // ItemAt returns the shape of the item at index.
 func (s *Shape) ItemAt(index int) *Shape {
 	switch {
-	case s == nil || s.Rule == Scores:
+	case s == nil || s.IsSpelling():
 		return s
 	case index < len(s.Tuple):
 		return s.Tuple[index]
@@ -96,7 +113,7 @@ func (s *Shape) ItemAt(index int) *Shape {
 
 // ValueOf returns the shape of the value that goes with name.
 func (s *Shape) ValueOf(name string) *Shape {
-	if s == nil || s.Rule == Scores {
+	if s == nil || s.IsSpelling() {
 		return s
 	}
 	if shape, ok := s.Named[name]; ok {

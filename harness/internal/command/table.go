@@ -12,7 +12,7 @@ type entry struct {
 }
 
 func traits() []entry {
-	return slices.Concat(scopes(), varyingReplies(), families(), deadlines(), sightings(), waits())
+	return slices.Concat(scopes(), varyingReplies(), families(), deadlines(), sightings(), waits(), moduleReplies(), moduleEffects())
 }
 
 // scopes covers every command that is not plainly a read or write of keys. One
@@ -36,7 +36,7 @@ func scopes() []entry {
 			"INFO,ROLE,LASTSAVE,LOLWUT,CONFIG GET,MODULE LIST,MEMORY DOCTOR,MEMORY STATS,MEMORY MALLOC-STATS," +
 			"ACL CAT,ACL GENPASS,ACL WHOAMI,SLOWLOG GET,SLOWLOG LEN,SCRIPT EXISTS,FUNCTION LIST,FUNCTION STATS,FUNCTION DUMP," +
 			"LATENCY DOCTOR,LATENCY GRAPH,LATENCY HISTOGRAM,LATENCY HISTORY,LATENCY LATEST", scope(OwnConnection)},
-		{"AUTH,EVAL,EVAL_RO,EVALSHA,EVALSHA_RO,SCRIPT LOAD,FT.CREATE,FT.CURSOR", scope(LeavesTrace)},
+		{"AUTH,EVAL,EVAL_RO,EVALSHA,EVALSHA_RO,SCRIPT LOAD,FT.CURSOR", scope(LeavesTrace)},
 		{"FT.CONFIG,FT.DICTADD,FT.DICTDEL,GRAPH.CONFIG,SENTINEL,COMMANDLOG,BACKUP,PFDEBUG", scope(ServerWide)},
 
 		{"MIGRATE,CLUSTER MEET,FAILOVER", outside(always(reachesHost))},
@@ -53,24 +53,27 @@ func scopes() []entry {
 		{"EVAL,EVAL_RO,EVALSHA,EVALSHA_RO,FCALL,FCALL_RO", func(t *Traits) { t.RunsScript = true }},
 		{"SUBSCRIBE,PSUBSCRIBE,SSUBSCRIBE,MONITOR", func(t *Traits) { t.Listens = true }},
 		{"BITFIELD,BITFIELD_RO", func(t *Traits) { t.HashOffsets = true }},
-		{"ACL SETUSER,FT.SEARCH,FT.AGGREGATE,FT.EXPLAIN,FT.EXPLAINCLI", func(t *Traits) { t.TakesBrackets = true }},
+		{"ACL SETUSER,FT.SEARCH,FT.AGGREGATE,FT.HYBRID,FT.PROFILE,FT.EXPLAIN,FT.EXPLAINCLI", func(t *Traits) { t.TakesBrackets = true }},
 		{"WAIT,WAITAOF,ROLE", func(t *Traits) { t.Needs = "replicas" }},
 		{"INFO,CLIENT LIST,CLIENT INFO,MEMORY DOCTOR,MEMORY MALLOC-STATS,LATENCY DOCTOR,LATENCY GRAPH,LOLWUT,CLUSTER INFO,CLUSTER NODES",
 			func(t *Traits) { t.PrintsRaw = true }},
 	}
 }
 
+func shapeBy(choose func([]string) *Shape) func(*Traits) { return func(t *Traits) { t.shape = choose } }
+
+func shape(s *Shape) func(*Traits) { return shapeBy(func([]string) *Shape { return s }) }
+
+func shapeIf(keyword string, with, without *Shape) func(*Traits) {
+	return shapeBy(func(args []string) *Shape {
+		if IndexOf(args, 1, keyword) > 0 {
+			return with
+		}
+		return without
+	})
+}
+
 func varyingReplies() []entry {
-	shapeBy := func(choose func([]string) *Shape) func(*Traits) { return func(t *Traits) { t.shape = choose } }
-	shape := func(s *Shape) func(*Traits) { return shapeBy(func([]string) *Shape { return s }) }
-	shapeIf := func(keyword string, with, without *Shape) func(*Traits) {
-		return shapeBy(func(args []string) *Shape {
-			if IndexOf(args, 1, keyword) > 0 {
-				return with
-			}
-			return without
-		})
-	}
 	pick := func(p Pick) func(*Traits) { return func(t *Traits) { t.Pick, t.Family = &p, Picks } }
 	scan := func(s Scan) func(*Traits) { return func(t *Traits) { t.Scan, t.Family = &s, Scans } }
 
@@ -81,10 +84,9 @@ func varyingReplies() []entry {
 	idling := each(tuple(nil, nil, count)) // entries whose third item is an idle time
 	consumer := pairs(nil, named{"seen-time": millis, "active-time": sameKind, "pending": each(tuple(nil, millis))})
 	group := pairs(nil, named{"pending": each(tuple(nil, nil, sameKind)), "consumers": each(consumer)})
-	module := pairs(anything, named{"name": text, "ver": count})
+	loaded := pairs(anything, named{"name": text, "ver": count})
 	return []entry{
-		{"SMEMBERS,SINTER,SUNION,SDIFF,KEYS,HKEYS,HVALS,PUBSUB CHANNELS,PUBSUB SHARDCHANNELS,COMMAND LIST,ACL CAT," +
-			"TS.QUERYINDEX,TS.MGET,TS.MRANGE,TS.MREVRANGE,FT._LIST,FT.TAGVALS,FT.DICTDUMP", shape(set)},
+		{"SMEMBERS,SINTER,SUNION,SDIFF,KEYS,HKEYS,HVALS,PUBSUB CHANNELS,PUBSUB SHARDCHANNELS,COMMAND LIST,ACL CAT", shape(set)},
 		{"HGETALL,ARINFO", shape(pairs(nil, nil))},
 		{"GEOSEARCH,GEORADIUS,GEORADIUS_RO,GEORADIUSBYMEMBER,GEORADIUSBYMEMBER_RO", shapeBy(unlessSorted)},
 		{"COMMAND", shape(unordered(commandInfo))},
@@ -113,8 +115,8 @@ func varyingReplies() []entry {
 		{"LASTSAVE", shape(seconds)},
 		{"CLIENT ID,CLIENT GETREDIR", shape(&Shape{Rule: ClientID})},
 		{"CLIENT TRACKINGINFO", shape(pairs(nil, named{"flags": set, "prefixes": set, "redirect": {Rule: ClientID}}))},
-		{"HELLO", shape(pairs(nil, named{"version": {Rule: Version}, "id": {Rule: ClientID}, "modules": sample(module)}))},
-		{"MODULE LIST", shape(sample(module))},
+		{"HELLO", shape(pairs(nil, named{"version": {Rule: Version}, "id": {Rule: ClientID}, "modules": sample(loaded)}))},
+		{"MODULE LIST", shape(sample(loaded))},
 		{"COMMAND COUNT", shape(between(100, 1000))}, // each loaded module adds some
 		{"ROLE", shape(tuple(nil, count))},
 		{"ACL GENPASS", shape(&Shape{Rule: Hex})},
@@ -125,7 +127,7 @@ func varyingReplies() []entry {
 		{"OBJECT FREQ", shape(between(0, 255))},
 		{"MEMORY STATS", shape(pairs(sameKind, named{"keys.count": nil}))},
 		{"FUNCTION STATS", shape(pairs(nil, named{"engines": pairs(nil, nil)}))},
-		{"HOTKEYS GET,FT.INFO,FT.PROFILE,JSON.DEBUG", shape(sameKind)},
+		{"HOTKEYS GET", shape(sameKind)},
 		{"SLOWLOG GET", shape(sample(tuple(count, seconds, count, sample(text), text, text, count)))},
 		{"LATENCY LATEST", shape(sample(tuple(text, seconds, count, count)))},
 		{"LATENCY HISTORY", shape(sample(tuple(seconds, count)))},
@@ -143,15 +145,13 @@ func varyingReplies() []entry {
 			pairs(nil, named{"radix-tree-keys": count, "radix-tree-nodes": count}))},
 		{"VINFO", shape(pairs(nil, named{"max-level": count, "vset-uid": count, "hnsw-max-node-uid": count}))},
 		{"VLINKS", shape(sample(sample(sameKind)))},
-		{"TS.ADD", shapeIf("*", millis, nil)},
-		{"TS.INFO", shape(pairs(nil, named{"memoryUsage": count}))},
 	}
 }
 
 func families() []entry {
 	family := func(f Family) func(*Traits) { return func(t *Traits) { t.Family = f } }
 	return []entry{
-		{"VSIM", family(Rankings)},
+		{"VSIM", func(t *Traits) { t.Family, t.ScoresWith = Rankings, "WITHSCORES" }},
 		{"SORT,SORT_RO", family(Sorts)},
 		{"XADD", family(Streams)},
 		{"ACL CAT,COMMAND LIST", family(Catalogue)},

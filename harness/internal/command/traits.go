@@ -22,6 +22,8 @@ type Traits struct {
 	shape func(args []string) *Shape
 	Pick  *Pick
 	Scan  *Scan
+	// ScoresWith is the option that adds its scores to a ranking.
+	ScoresWith string
 	// Lifetime is set when the reply tells a deadline.
 	Lifetime *Lifetime
 	// effects appends what the command does to deadlines.
@@ -36,6 +38,13 @@ type Traits struct {
 	itemwise, countsKeys bool
 	// NeedsKey marks a write that never creates its key.
 	NeedsKey bool
+	// creates returns the keys that args would create, where those are not just all that it names.
+	creates func(args []string) []string
+	// StartsIndexing marks the commands after which an index is built in the
+	// background, and ReadsIndex those whose reply tells of the keys in one.
+	StartsIndexing, ReadsIndex bool
+	// laterSyntax names what in args, other than an option, needs which version of a module.
+	laterSyntax func(args []string) (what, since string)
 
 	// Timeout returns how long args may block; 0 is for ever.
 	Timeout func(args []string) (limit time.Duration, blocks bool)
@@ -60,9 +69,13 @@ const (
 	Streams                 // generated ids and idle times
 	Lifetimes               // deadlines
 	Sorts
-	Catalogue // lists of the server's own commands
-	Clients   // lists or ends connections
-	Families  // how many there are
+	Catalogue    // lists of the server's own commands
+	Clients      // lists or ends connections
+	Descriptions // of a module's key or index
+	Searches
+	Samples // writes to a time series
+	HeavyHitters
+	Families // how many there are
 )
 
 // Scope is how far a command's effects reach.
@@ -122,7 +135,9 @@ func (c *Command) Shape(args []string) *Shape {
 // Varies reports whether the reply to args may differ between two runs.
 func (c *Command) Varies(args []string) bool {
 	shape := c.Shape(args)
-	return shape != nil && shape != scores || c.Family >= Picks && c.Family <= Rankings || c.Family == Lifetimes || c.GeneratedID(args) > 0
+	_, clocked := c.ClockedSamples(args)
+	return shape != nil && !shape.IsSpelling() || c.Family >= Picks && c.Family <= Rankings || c.Family == Lifetimes || c.Family == Searches ||
+		c.GeneratedID(args) > 0 || len(clocked) > 0
 }
 
 // Subscribes reports whether the command starts or ends a subscription.
@@ -138,6 +153,6 @@ func (c *Command) ReadsKeyspace(args []string) bool {
 	if c.RunsScript {
 		return c.Script == nil || strings.Contains(c.Script(args), "call")
 	}
-	return c.ReadOnly && (c.keySpecs == nil && c.Group != "" || c.Name == "SORT_RO" || strings.HasPrefix(c.Name, "FT.") || strings.HasPrefix(c.Name, "TS.M")) ||
+	return c.ReadOnly && (len(c.keySpecs) == 0 && (c.Group != "" || c.Module != "") || c.Name == "SORT_RO" || c.ReadsIndex) ||
 		c.Name == "INFO" || c.Name == "SORT"
 }

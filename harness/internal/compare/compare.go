@@ -19,9 +19,9 @@ func (c *Comparer) Fits(want, got *reply.Value, shape *command.Shape) bool {
 		return c.equal(want, got, nil)
 	}
 	switch shape.Rule {
-	case command.Ordered, command.Unordered, command.Pairs, command.Sample:
+	case command.Ordered, command.Unordered, command.Pairs, command.Sample, command.Excerpt, command.Ranked:
 		return c.fitsAggregate(want, got, shape)
-	case command.Scores:
+	case command.Scores, command.JSON, command.Double, command.Distance:
 		return got == nil || c.equal(want, got, shape)
 	default:
 		return c.fitsArbitrary(want, got, shape)
@@ -49,7 +49,7 @@ func (c *Comparer) equal(want, got *reply.Value, shape *command.Shape) bool {
 	if got.IsAggregate() {
 		return SameAggregate(want, got) && c.inOrder(want, got, shape)
 	}
-	return equalScalars(want, got) || (shape != nil || got.Kind == reply.Double) && sameDouble(want, got)
+	return equalScalars(want, got) || (shape != nil || got.Kind == reply.Double) && sameDouble(want, got) || shape != nil && sameMeaning(want, got, shape.Rule)
 }
 
 // SameAggregate reports whether want is of the kind of aggregate that got is.
@@ -65,8 +65,12 @@ func (c *Comparer) fitsAggregate(want, got *reply.Value, shape *command.Shape) b
 		return false
 	case got == nil || shape.Rule == command.Sample:
 		return c.eachFits(want, shape)
+	case shape.Rule == command.Excerpt:
+		return c.fitsExcerpt(want, got, shape)
+	case shape.Rule == command.Ranked:
+		return c.fitsRanked(want, got, shape)
 	case shape.Rule == command.Unordered:
-		return c.Unordered(want, got, 1, shape)
+		return c.Unordered(want, got, labelSize(got), shape)
 	case shape.Rule == command.Pairs:
 		return c.Unordered(want, got, 2, shape)
 	}

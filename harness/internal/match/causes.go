@@ -103,6 +103,9 @@ func (c *causes) any() *state.Doubt {
 	if why == nil && len(keys) == 0 && (step.Command.ReadsKeyspace(step.Args) || step.Action == transcript.Listen) {
 		why = j.model.DoubtIn(int(j.seen.DB))
 	}
+	if missed := j.model.DoubtIn(int(j.seen.DB)); why == nil && missed != nil && rule.FeedsIndex(j.run.Steps[missed.Step].Command) && step.Command.ReadsIndex {
+		why = missed
+	}
 	if why != nil && why.Step != j.at || len(c.server) == 0 {
 		return why
 	}

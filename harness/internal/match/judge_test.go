@@ -59,7 +59,7 @@ func TestTheLastStepIsMendedOrRefused(t *testing.T) {
 		`> SET k a | OK | > GET k | "b" <> "a"`:                                                      `"a"`,
 		timed + "> TTL k | (integer) 80 <> (integer) 100 | > TTL k | (integer) 500 <> (integer) 100": "(integer) 80",
 		`> GET k | "v" <> (nil)`:                                                                     illustration,
-		`> SET name a | OK | > GET names | "a" <> (nil)`:                                              illustration,
+		`> SET name a | OK | > GET names | "a" <> (nil)`:                                             illustration,
 		"> GTE k | (nil) <> " + unknown:                                                              `"unknown command" is never recorded`,
 		"> SET k | OK <> (error) ERR wrong number":                                                   "an error is never recorded in place of a documented success",
 		`> SET k | OK <> (error) ERR wrong number | > APPEND k b | (integer) 2 <> (integer) 1`:       "mend line 1 first",

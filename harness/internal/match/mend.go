@@ -83,6 +83,8 @@ func (m *mender) mend(found hint, problem *reply.Value, missed bool) {
 		m.refuse(fmt.Sprintf("mend line %d first", line))
 	case len(j.calls) == 0:
 		m.refuse("nothing arrived")
+	case j.rules.LeftToChance(&j.trial, nil, j.calls) != "":
+		m.refuse("the real reply is only one of several that chance allows")
 	default:
 		j.Fixes[j.at] = Fix{Replies: j.rules.Truth(&j.trial, j.step.Want, j.calls)}
 	}
@@ -142,6 +144,8 @@ func (m *mender) fillIn() {
 		m.refuse(illustration)
 	} else if m.turnsOnVaguePause() {
 		m.refuse(vaguePause)
+	} else if why := j.rules.LeftToChance(&j.trial, nil, j.calls); why != "" {
+		m.refuse(why)
 	} else if slices.ContainsFunc(j.calls, varies) || j.step.Command.Listens {
 		// A comparison with itself finds the values that the page has named otherwise.
 		j.trial.Suppose(func() bool { return j.rules.Holds(&j.trial, j.seen.Replies, j.calls) })

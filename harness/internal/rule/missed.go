@@ -57,3 +57,8 @@ func topicOf(c *command.Command) string {
 		return word
 	}
 }
+
+// FeedsIndex reports whether a command can write a document that an index follows.
+func FeedsIndex(c *command.Command) bool {
+	return c.MayWrite() && (c.Group == "hash" || c.Module == "rejson" || c.RunsScript || c.Name == "FT.ADD")
+}

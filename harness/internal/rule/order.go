@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,29 +14,35 @@ import (
 // rankings is the rule for replies in order of score, whose ties come in any order.
 type rankings struct{ plain }
 
-// scored is a ranking with its scores.
-type scored []reply.Value
-
+// Plan's evidence is the ranking with its scores, and nothing else.
 func (rankings) Plan(t *Turn) (Plan, error) {
-	withScores := append(slices.DeleteFunc(slices.Clone(t.Args), func(arg string) bool { return strings.EqualFold(arg, "WITHATTRIBS") }), "WITHSCORES")
+	if t.Command.ScoresWith == "" {
+		return Plan{}, nil
+	}
+	fixed := -t.Command.Arity
+	options := slices.DeleteFunc(slices.Clone(t.Args[fixed:]), func(arg string) bool {
+		return slices.Contains([]string{"WITHATTRIBS", "WITHPAYLOADS", t.Command.ScoresWith}, strings.ToUpper(arg))
+	})
+	withScores := slices.Concat(t.Args[:fixed], options, []string{t.Command.ScoresWith})
 	return Plan{Commands: [][]string{t.Args, withScores}, Gather: func(replies []reply.Value) (reply.Value, any) {
-		return replies[0], scored(replies[1].Items)
+		return replies[0], replies[1]
 	}}, nil
 }
 
 func (rankings) Fits(t *Trial, want *reply.Value, c *state.Call) bool {
-	ranking, _ := c.Evidence.(scored)
+	scored, _ := c.Evidence.(reply.Value)
+	ranking, shape := scored.Items, cmp.Or(c.Command.Shape(c.Args), scores)
 	got, ranks := c.Got.Items, len(ranking)/2
 	if ranks == 0 || len(got) == 0 || len(got)%ranks != 0 || len(want.Items) != len(got) || !compare.SameAggregate(want, c.Got) ||
 		slices.ContainsFunc(want.Items, compare.IsElision) {
-		return t.Fits(want, c.Got, scores)
+		return t.Fits(want, c.Got, shape)
 	}
 	size := len(got) / ranks
 	for from, to := 0, 1; from < ranks; to++ {
 		if to < ranks && ranking[2*to+1].Text == ranking[2*from+1].Text {
 			continue
 		}
-		if !t.Unordered(grouped(want.Items[from*size:to*size], size), grouped(got[from*size:to*size], size), 1, &command.Shape{Item: scores}) {
+		if !t.Unordered(grouped(want.Items[from*size:to*size], size), grouped(got[from*size:to*size], size), 1, &command.Shape{Item: shape}) {
 			return false
 		}
 		from = to

@@ -33,6 +33,7 @@ type Set struct {
 	byFamily [command.Families]Rule
 	watchers []watcher
 	streams  *streams
+	topK     *heavyHitters
 	names    names
 	// from is the first step on this server, and past what its steps do to it.
 	from int
@@ -41,12 +42,13 @@ type Set struct {
 
 // NewSet returns the rules for the steps of a run from one that starts on an empty server.
 func NewSet(run *observe.Run, from int) *Set {
-	s := &Set{run: run, from: from, streams: &streams{delivered: -1}}
-	expiry := &lifetimes{}
-	s.watchers = []watcher{expiry, s.streams}
+	s := &Set{run: run, from: from, streams: &streams{delivered: -1}, topK: &heavyHitters{upTo: from, sketches: map[state.Key]*topK{}}}
+	expiry, indexes := &lifetimes{}, &searches{}
+	s.watchers = []watcher{expiry, s.streams, indexes}
 	s.byFamily = [command.Families]Rule{
 		command.Plain: plain{}, command.Picks: picks{}, command.Scans: &scans{}, command.Rankings: rankings{}, command.Sorts: sorts{},
 		command.Streams: s.streams, command.Lifetimes: expiry, command.Catalogue: catalogue{}, command.Clients: clients{},
+		command.Descriptions: descriptions{}, command.Searches: indexes, command.Samples: &samples{}, command.HeavyHitters: s.topK,
 	}
 	return s
 }

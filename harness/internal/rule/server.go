@@ -112,6 +112,9 @@ func (s *Set) Excuse(t *Trial, calls []state.Call, problem *reply.Value) result.
 			return lack
 		}
 	}
+	if later := laterModule(step, s.run.Server); later.Reason != "" {
+		return later
+	}
 	for _, found := range settings {
 		shown, got := slices.ContainsFunc(step.Want, found.toldBy), problem != nil && found.toldBy(*problem)
 		if shown != got && !s.canBeSetUp(t.State.Now(), found) {
@@ -120,13 +123,17 @@ func (s *Set) Excuse(t *Trial, calls []state.Call, problem *reply.Value) result.
 			return result.Excuse{Category: result.Topology, Reason: "the server ran out of memory", Needs: found.needs}
 		}
 	}
-	c, module := step.Command, command.ModuleOfSetting(step.Command, step.Args)
+	if why := s.LeftToChance(t, step.Want, calls); why != "" && problem == nil {
+		return result.Excuse{Category: result.Chance, Reason: why}
+	}
+	c, owner := step.Command, command.ModuleOfSetting(step.Command, step.Args)
+	_, loaded := moduleVersion(owner, s.run.Server)
 	switch {
 	case len(calls) == 0:
 	case problem == nil && describesReplicas(step):
 		return result.Excuse{Category: result.Topology, Reason: c.Name + " describes replicas, and this server has none", Needs: "replicas"}
-	case module != "" && (problem != nil || len(calls[0].Got.Items) == 0):
-		return result.Excuse{Category: result.Module, Reason: "this setting needs " + module, Needs: module}
+	case owner.Module != "" && !loaded && (problem != nil || len(calls[0].Got.Items) == 0):
+		return result.Excuse{Category: result.Module, Reason: "this setting needs " + owner.Provider, Needs: owner.Provider}
 	case c.Family == command.Catalogue && listsModules(step.Want, calls[0].Got):
 		return result.Excuse{Category: result.Module, Reason: "the page lists what modules add, and this server lacks them", Needs: "modules"}
 	case strings.HasPrefix(c.Name, "COMMAND ") && command.IndexOf(step.Args, 2, "MIGRATE") > 0 && s.run.Server.Kind != "url":
@@ -145,7 +152,7 @@ func (s *Set) Excuse(t *Trial, calls []state.Call, problem *reply.Value) result.
 func listsModules(want []reply.Value, got *reply.Value) bool {
 	actual := shownTexts(got)
 	return slices.ContainsFunc(shownTexts(new(reply.List(want...))), func(name string) bool {
-		return (command.IsKnownModule(name) || strings.HasSuffix(command.Lookup([]string{name}).Provider, "module")) && !slices.Contains(actual, name)
+		return (command.IsKnownModule(name) || command.Lookup([]string{name}).Module != "") && !slices.Contains(actual, name)
 	})
 }
 

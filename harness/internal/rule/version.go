@@ -40,7 +40,7 @@ func lacks(step *transcript.Step, problem reply.Value, server result.Server) res
 			}
 		}
 	}
-	if !strings.HasPrefix(problem.Text, "ERR ") {
+	if !strings.HasPrefix(problem.Text, "ERR ") || c.Module != "" {
 		return result.Excuse{}
 	}
 	if option, since := c.NewestOption(step.Args); isLater(since, server) {
@@ -56,10 +56,12 @@ func lacks(step *transcript.Step, problem reply.Value, server result.Server) res
 }
 
 func lacksCommand(c *command.Command, args []string, server result.Server) result.Excuse {
-	switch {
+	switch _, loaded := moduleVersion(c, server); {
+	case loaded:
+		return result.Excuse{Category: result.Version, Reason: c.Name + " needs another version of " + c.Provider, Needs: c.Name}
 	case c.Provider != "":
 		category := result.OtherServer
-		if strings.HasSuffix(c.Provider, "module") {
+		if c.Module != "" {
 			category = result.Module
 		} else if strings.HasSuffix(c.Provider, "Sentinel") {
 			category = result.Topology

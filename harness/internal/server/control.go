@@ -75,12 +75,17 @@ func (c *control) identify(ctx context.Context, server *result.Server) error {
 	}
 	c.answered = time.Now()
 	fields := map[string]string{}
+	server.ModuleVersions = map[string]string{}
 	for line := range strings.Lines(text) {
 		key, value, _ := strings.Cut(strings.TrimSpace(line), ":")
 		fields[key] = value
 		if module, ok := strings.CutPrefix(value, "name="); ok && key == "module" {
-			name, _, _ := strings.Cut(module, ",")
+			name, rest, _ := strings.Cut(module, ",")
 			server.Modules = append(server.Modules, name)
+			var number int
+			if _, err := fmt.Sscanf(rest, "ver=%d", &number); err == nil {
+				server.ModuleVersions[name] = fmt.Sprintf("%d.%d.%d", number/10000, number/100%100, number%100)
+			}
 		}
 	}
 	slices.Sort(server.Modules)

@@ -1,10 +1,12 @@
 package transcript
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/document"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/result"
@@ -67,7 +69,8 @@ func (s *Step) setWant(lines []string) {
 	switch {
 	case strings.HasPrefix(first, "Could not connect to "), strings.HasPrefix(first, "Error: "):
 		s.extras().Filtered = result.Excuse{Category: result.Topology, Reason: "the page shows redis-cli failing to reach a server"}
-	case s.Command.PrintsRaw && reply.Recognize(first) == reply.Unshaped && len(lines) > 1:
+	case s.Command.PrintsRaw && reply.Recognize(first) == reply.Unshaped && len(lines) > 1,
+		len(lines) > 1 && s.Command.Shape(s.Args) == command.Documents && json.Valid([]byte(strings.Join(lines, "\n"))): // indented, and printed raw
 		s.Want = []reply.Value{{Kind: reply.Status, Text: strings.Join(lines, "\n")}}
 		return
 	}

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
@@ -27,7 +28,7 @@ func (b *blockReader) readCommand(p prompt) commandLine {
 	if line.unclosed {
 		line = b.closeQuote(p, line, rules)
 	}
-	if end := b.endOfIndented(p, line); end > b.at {
+	if end := max(b.endOfIndented(p, line), b.endOfClauses(line)); end > b.at {
 		parts := []string{line.text}
 		for ; b.at < end; b.at++ {
 			parts = append(parts, strings.TrimSuffix(withoutRemark(strings.TrimSpace(b.line().Text)), `\`))
@@ -166,6 +167,34 @@ func (b *blockReader) endOfIndented(p prompt, line commandLine) int {
 		return max(last, b.at)
 	}
 	return b.at
+}
+
+// endOfClauses returns where a module's command ends, if it goes on without
+// indentation: each further line must hold one of its keywords, or a value that it needs.
+func (b *blockReader) endOfClauses(line commandLine) int {
+	c, end := command.Lookup(line.args), b.at
+	if c.Module == "" || line.invalid || b.style != reply.Terminal {
+		return end
+	}
+	isKeyword := func(word string) bool {
+		is, _ := c.IsOption(word)
+		return is && isUpper(word)
+	}
+	for lacks := c.Lacks(len(line.args)); end < len(b.block.Lines); end, lacks = end+1, false {
+		full := b.block.Lines[end].Text
+		text := strings.TrimSpace(full)
+		words := strings.Fields(text)
+		if text == "" || b.prompts.read(full).kind != noPrompt || isComment(text) || command.IsName(words[0]) && !isKeyword(words[0]) {
+			break
+		}
+		answered := end+1 < len(b.block.Lines) && reply.Recognize(b.block.Lines[end+1].Text) > reply.Unshaped
+		isValue := lacks && c.Writes && answered && strings.ContainsAny(text[:1], `"'`)
+		isClause := reply.Recognize(text) == reply.Unshaped && !isErrorCode(words[0]) || isKeyword(words[0])
+		if !isValue && (!isClause || len(words) == 1 && !c.Writes || !slices.ContainsFunc(words, isKeyword) || readsAsEnglish(text)) {
+			break
+		}
+	}
+	return end
 }
 
 func startsWithOption(c *command.Command, line string) bool {

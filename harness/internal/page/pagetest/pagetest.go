@@ -46,9 +46,20 @@ type Page struct {
 }
 
 // Pages reads testdata/pages.
-func Pages(t testing.TB) (pages []Page) {
+func Pages(t testing.TB) []Page {
 	t.Helper()
-	files, _ := filepath.Glob(fromRoot("testdata/pages/*.txtar"))
+	return pagesIn(t, "testdata/pages")
+}
+
+// ModulePages reads testdata/modules.
+func ModulePages(t testing.TB) []Page {
+	t.Helper()
+	return pagesIn(t, "testdata/modules")
+}
+
+func pagesIn(t testing.TB, folder string) (pages []Page) {
+	t.Helper()
+	files, _ := filepath.Glob(fromRoot(folder + "/*.txtar"))
 	for _, file := range files {
 		archive, err := txtar.ParseFile(file)
 		if err != nil {

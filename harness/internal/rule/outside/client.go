@@ -26,6 +26,10 @@ func OtherClient(run *observe.Run, at int) (Act, bool) {
 	step, seen := &run.Steps[at], &run.Seen[at]
 	act := Act{Before: at}
 	switch {
+	case blocks(step) && step.Command.Module != "" && len(step.Want) == 1 && len(step.Args) > 1:
+		if act.Commands = addsSamples(step.Args[1], &step.Want[0], &slices.Concat(seen.Replies, []reply.Value{{}})[0]); act.Commands != nil {
+			act.Before, act.What = at+1, "adds samples"
+		}
 	case blocks(step) && !seen.InMulti && (seen.Outcome == observe.Forever || len(seen.Replies) == 1 && seen.Replies[0].Kind == reply.Nil):
 		act = wakes(step, at)
 	case step.Command.Name == "MONITOR":

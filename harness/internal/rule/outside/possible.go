@@ -16,6 +16,8 @@ func Possible(d Difference) bool {
 	want, got := d.Want, d.Got
 	number, isNumber := want.AsInt()
 	switch {
+	case d.Command.Module != "":
+		return possibleInModule(d)
 	case want.Kind == reply.Error || want.Kind == reply.Nil:
 		return false
 	case got.Kind == reply.Error:
@@ -124,6 +126,8 @@ func Installed(d Difference, before []transcript.Step) (what string) {
 		return "a function"
 	case name == "ACL LOG" && showsMore && len(d.Got.Items) == 0 && lacks("ACL LOG"):
 		return "an entry in the log"
+	case needsDocuments(d, before):
+		return "a document"
 	}
 	return ""
 }

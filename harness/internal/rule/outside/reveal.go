@@ -28,6 +28,8 @@ func Reveal(d Difference, data Data) bool {
 	switch {
 	case !d.Command.Accepts(len(d.Args)):
 		return false
+	case d.Command.Module != "":
+		return revealModule(d, data)
 	case len(keys) == 0:
 		return revealKeyspace(d, data)
 	case d.Want.Kind == reply.Error:

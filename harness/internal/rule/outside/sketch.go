@@ -65,7 +65,7 @@ func (s *Sketch) Whole() bool { return s != nil && s.whole }
 
 // Commands returns the commands that make a key as sketched.
 func (s *Sketch) Commands(key string) (commands [][]string) {
-	if len(s.elements) == 0 && s.kind != "" && s.kind != "string" && s.groups == nil {
+	if len(s.elements) == 0 && s.kind != "" && s.kind != "string" && s.kind != seriesKind && s.groups == nil {
 		s = s.Clone()
 		s.grow(1)
 	}
@@ -75,6 +75,8 @@ func (s *Sketch) Commands(key string) (commands [][]string) {
 		commands = [][]string{{"SET", key, cmp.Or(s.text, "0")}}
 	case "stream":
 		commands = s.streamCommands(key)
+	case jsonKind, seriesKind, bloomKind, cuckooKind:
+		commands = s.moduleCommands(key)
 	default:
 		for _, e := range s.elements {
 			if s.kind == "zset" {

@@ -1,0 +1,67 @@
+package rule
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/state"
+	"github.com/rehearse/rehearse/harness/internal/transcript"
+	"github.com/rehearse/rehearse/harness/result"
+)
+
+// descriptions is the rule for replies in which sizes and times stand beside facts.
+type descriptions struct{ plain }
+
+func (descriptions) Truth(t *Trial, want *reply.Value, c *state.Call) reply.Value {
+	return t.Nearest(want, c.Got, c.Command.Shape(c.Args))
+}
+
+// moduleVersion returns the version of a command's module, if the server has it.
+func moduleVersion(c *command.Command, server result.Server) (version string, loaded bool) {
+	at := slices.IndexFunc(server.Modules, func(name string) bool { return command.ModuleName(name) == c.Module })
+	if at < 0 {
+		return "", false
+	}
+	return server.ModuleVersions[server.Modules[at]], true
+}
+
+// laterModule explains a difference by syntax that the server's module is too old for.
+// That may be no error: an old module takes some new paths to match nothing.
+func laterModule(step *transcript.Step, server result.Server) result.Excuse {
+	version, _ := moduleVersion(step.Command, server)
+	if version == "" {
+		return result.Excuse{}
+	}
+	what, since := step.Command.NewestSyntax(step.Args)
+	if !command.Older(version, since) {
+		return result.Excuse{}
+	}
+	return result.Excuse{Category: result.Version, Reason: fmt.Sprintf("%s needs %s of %s; this is %s", what, since, step.Command.Provider, version), Needs: since}
+}
+
+// LeftToChance returns why no two runs need share the reply to a step, or "".
+// With a documented reply, that must also be one that chance could give.
+func (s *Set) LeftToChance(t *Trial, want []reply.Value, calls []state.Call) string {
+	for i := range calls {
+		c, shown := &calls[i], (*reply.Value)(nil)
+		if len(want) == len(calls) {
+			shown = &want[i]
+		}
+		if c.Command.Family == command.HeavyHitters && s.topK.mayBeChance(t, shown, c) {
+			return "the Top-K is so narrow that its items share counters, which decay at random"
+		}
+		var inner []reply.Value
+		if shown != nil {
+			inner = shown.Items
+		}
+		if why := s.LeftToChance(t, inner, c.Inner); why != "" {
+			return why
+		}
+	}
+	if want != nil && bucketsGuessedTimes(t.step(), s.run.Steps[s.from:t.State.Now()]) {
+		return "the buckets depend on when the samples were added, which the page does not show"
+	}
+	return ""
+}
