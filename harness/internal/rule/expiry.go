@@ -17,11 +17,12 @@ import (
 // decides a reply: a key that has lapsed, GT or LT, and what a script may see.
 type lifetimes struct {
 	plain
-	// named holds the names of the keys that may have a deadline, and mayBeProved
-	// is true if a reply may have shown time passing. They spare most steps the
-	// wait for the model.
-	named       map[string]bool
-	mayBeProved bool
+	// named holds the names of the keys that may have a deadline, each with the
+	// longest lifetime that it was given. mayBeProved is true if a reply may have
+	// shown time passing, and opaque if a script may have set lifetimes. They spare
+	// most steps the wait for the model.
+	named               map[string]int64
+	mayBeProved, opaque bool
 	// blurred are the targets whose deadlines the current step may change unseen.
 	blurred []command.Target
 
@@ -42,7 +43,7 @@ func (l *lifetimes) Before(t *Turn) error {
 		}
 	}
 	for _, r := range t.Runs {
-		l.noteNames(t, r)
+		l.noteNames(r)
 	}
 	return nil
 }
@@ -65,7 +66,7 @@ func (l *lifetimes) turnsOnTime(r Request) bool {
 		return false // the model alone judges it
 	}
 	l.keys = r.Command.AppendKeys(l.keys[:0], r.Args)
-	if !slices.ContainsFunc(l.keys, func(key string) bool { return l.named[key] }) {
+	if !slices.ContainsFunc(l.keys, func(key string) bool { return l.named[key] > 0 }) {
 		return false
 	}
 	if _, compares := r.Command.Compares(r.Args); compares || l.mayBeProved {
@@ -76,43 +77,36 @@ func (l *lifetimes) turnsOnTime(r Request) bool {
 
 func isGone(s command.Sighting) bool { return s.Gone }
 
-func (l *lifetimes) noteNames(t *Turn, r Request) {
-	name := func(key string) {
+func (l *lifetimes) noteNames(r Request) {
+	name := func(key string, ms int64) {
 		if l.named == nil {
-			l.named = map[string]bool{}
+			l.named = map[string]int64{}
 		}
-		l.named[key] = true
+		l.named[key] = max(l.named[key], ms, 1)
 	}
+	l.opaque = l.opaque || r.Command.RunsScript || r.Command.Group == ""
 	l.effects = r.Command.AppendEffects(l.effects[:0], r.Args, nil)
 	for _, effect := range l.effects {
 		switch effect.Op {
-		case command.Expire:
-			name(effect.Key)
+		case command.Expire: // a date is longer than any lifetime shown
+			name(effect.Key, effect.MS)
 		case command.Blur:
-			name(effect.Key)
+			name(effect.Key, state.Forever)
 			l.blurred = append(l.blurred, effect.Target)
 		case command.Move, command.Copy:
-			name(effect.To)
+			name(effect.To, state.Forever)
 		default:
 		}
 	}
 	if r.Command.Lifetime != nil && r.Want != nil && len(r.Args) > 1 {
-		name(r.Args[1])
-		l.mayBeProved = l.mayBeProved || !l.showsAllOfIt(t, r)
+		shown, isNumber := r.Want.AsInt()
+		longest := l.named[r.Args[1]]
+		countsDown := !isNumber || shown >= 0 && (l.opaque || longest == 0 || shown < (longest-1)/r.Command.Lifetime.Unit.Milliseconds()+1)
+		l.mayBeProved = l.mayBeProved || countsDown
+		if longest == 0 && countsDown {
+			name(r.Args[1], state.Forever)
+		}
 	}
-}
-
-// showsAllOfIt reports whether a lifetime is read right after it was set, and in full.
-func (l *lifetimes) showsAllOfIt(t *Turn, r Request) bool {
-	if t.At == 0 || t.InMulti || r.Command.Fields != nil {
-		return false
-	}
-	above, seen := &t.Run.Steps[t.At-1], &t.Run.Seen[t.At-1]
-	shown, _ := r.Want.AsInt()
-	l.effects = above.Command.AppendEffects(l.effects[:0], above.Args, nil)
-	return int(seen.DB) == t.DB && seen.Outcome == observe.Replied && !command.IsConditional(above.Args) && slices.ContainsFunc(l.effects, func(e command.Effect) bool {
-		return e.Op == command.Expire && !e.IsField && e.Key == r.Args[1] && e.MS == shown*r.Command.Lifetime.Unit.Milliseconds()
-	})
 }
 
 // limits holds the most that each of some targets may have left.
@@ -205,7 +199,10 @@ func (cuts limits) compare(t *Turn, m *state.Model, r Request) {
 		}
 		less := comparison.Greater == (shown[i].Text == "1")
 		if m.Clock.Test(m.Compared(d, comparison.MS, less)) != nil {
-			less = !less
+			if less = !less; shown[i].Text == "0" && !target.IsField && mayLapse(m, d, r.Command) { // a missing key refuses too
+				cuts[target] = 0
+				continue
+			}
 		}
 		if less && comparison.MS > 1 {
 			cuts[target] = comparison.MS - 1

@@ -65,6 +65,7 @@ func labelLength(text string) int {
 // statedReply finds the reply in a remark such as "# (integer) 2" or "=> 1", and
 // returns where it starts. It is false if the remark holds none.
 func statedReply(remark string) (start int, certainty Certainty, found bool) {
+	remark = strings.ReplaceAll(remark, noBreakSpace, "  ") // as many bytes, so that start holds
 	value, commented := cutAnyPrefix(remark, "###", "##", "#", "//", "-- ", ";", "＃")
 	value, pointed := cutAnyPrefix(trimIndent(value), arrows...)
 	value = trimIndent(value)

@@ -32,6 +32,7 @@ func TestEveryLineIsACommandAReplyOrARemark(t *testing.T) {
 		"mysql> SELECT 1;\n1":                              "",
 		"Redis >= 6\nmaxclients:10000   -> note":           "",
 		"redis> INCR n  # (integer) 2":                     "INCR n = 2",
+		"redis> INCR n  #\u00a0(integer) 2":                "INCR n = 2",
 		"redis> INCR n => 1":                               "INCR n = 1",
 		"redis> INCR n\nResult: (integer) 1":               "INCR n = 1",
 		"redis> INCR n\n```\nOutput:\n```\n(integer) 1":    "INCR n = 1",
