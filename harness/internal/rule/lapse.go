@@ -57,7 +57,10 @@ func lapsable(t *Turn, m *state.Model, r Request) (targets []command.Target) {
 	}
 	left := map[command.Target]int64{}
 	consider := func(target command.Target, d *state.Deadline) {
-		if _, known := left[target]; !known && mayLapse(m, d, r.Command) {
+		if _, known := left[target]; known || !mayLapse(m, d, r.Command) {
+			return
+		}
+		if stated, _ := m.Clock.Between(d.SetAt, t.At); stated < d.Most { // else the server has seen to it
 			targets, left[target] = append(targets, target), m.Left(d)
 		}
 	}
