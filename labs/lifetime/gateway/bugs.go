@@ -15,7 +15,7 @@ import (
 // Bug names one way to break the system.
 type Bug string
 
-// The bugs and gaps that the source lesson found in its own system.
+// The bugs and gaps of the system that the course's story is about.
 const (
 	VaultKeepsTTL      Bug = "vault-keeps-ttl"      // nothing ever winds the vault's clock up
 	EmptyVaultIgnored  Bug = "empty-vault-ignored"  // a session without tokens stays open
@@ -32,8 +32,7 @@ const (
 	LimitUnread        Bug = "limit-unread"         // MaxSessions has no effect
 )
 
-// Mistakes that the lesson's system did not make. They show that the labs
-// would notice.
+// Mistakes that it did not make. They show that the labs would notice.
 const (
 	StampBeforeCheck Bug = "stamp-before-check"
 	CookieOnlyLogout Bug = "cookie-only-logout"
@@ -48,7 +47,7 @@ const (
 type Faults struct {
 	Bugs []Bug
 	// Constant is the lifetime that HardCodedLifetime and RememberMeLifetime
-	// use in place of the configured one: 720 hours in the lesson.
+	// use in place of the configured one: 720 hours in the story.
 	Constant time.Duration
 	// Unremembered is what RememberMeLifetime gives those who decline: 8 hours.
 	Unremembered time.Duration
