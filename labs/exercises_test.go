@@ -1,12 +1,7 @@
 package labs_test
 
 import (
-	"bytes"
-	"fmt"
-	"go/ast"
-	"go/format"
-	"go/parser"
-	"go/token"
+	"flag"
 	"maps"
 	"os"
 	"os/exec"
@@ -31,7 +26,7 @@ type attempt struct {
 	exercise course.Exercise
 	name     string
 	files    map[string][]byte
-	// mistake is part of the message that it must fail with; empty if it must pass.
+	// mistake matches the message that it must fail with; empty if it must pass.
 	mistake string
 	dir     string
 }
@@ -39,15 +34,13 @@ type attempt struct {
 func (a attempt) id() string { return a.course.ID(a.exercise.Name) + "/" + a.name }
 
 // attempts reads testdata/attempts/COURSE/EXERCISE.txtar. Each file there is a
-// new body for the starter's first function. A wrong one starts with the line
-// "// fails: MESSAGE", and the archive's comment is the starter's message.
+// new body for the starter's first function, which may end that function and
+// begin another. A wrong one starts with the comment "fails: REGEXP", and the
+// archive's comment is the starter's message.
 func attempts(t *testing.T, language string) (all []attempt) {
 	t.Helper()
 	for _, c := range labs.Courses() {
 		for _, e := range c.Exercises {
-			if !slices.Contains(harness.Languages(c.FS, e.File(course.StarterDir)), language) {
-				continue
-			}
 			starter := must(harness.ExerciseFiles(c, e, course.StarterDir, language))
 			archive := must(txtar.ParseFile(filepath.Join("testdata", "attempts", c.Name, e.Name+".txtar")))
 			add := func(name, mistake string, changed map[string][]byte) {
@@ -55,16 +48,12 @@ func attempts(t *testing.T, language string) (all []attempt) {
 				maps.Copy(files, changed)
 				all = append(all, attempt{course: c, exercise: e, name: name, files: files, mistake: mistake})
 			}
-			add("starter", strings.TrimSpace(strings.TrimPrefix(string(archive.Comment), failsMark)), nil)
+			add("starter", mistakeOf(archive.Comment), nil)
 			add("solution", "", must(harness.ExerciseFiles(c, e, course.SolutionDir, language)))
 			for _, file := range archive.Files {
 				if name, ok := strings.CutSuffix(file.Name, "."+language); ok {
-					mistake := ""
-					if rest, wrong := strings.CutPrefix(string(file.Data), failsMark); wrong {
-						mistake, _, _ = strings.Cut(rest, "\n")
-					}
 					own := e.Name + "." + language
-					add(name, mistake, map[string][]byte{own: withBody(starter[own], file.Data)})
+					add(name, mistakeOf(file.Data), map[string][]byte{own: withBody(language, starter[own], file.Data)})
 				}
 			}
 		}
@@ -72,24 +61,24 @@ func attempts(t *testing.T, language string) (all []attempt) {
 	return all
 }
 
-const failsMark = "// fails: "
-
-// withBody replaces the body of the first function, and mends a Go file's imports.
-func withBody(source, body []byte) []byte {
-	old := regexp.MustCompile(`(?ms)^(?:func|export) [^\n]*\{\n(.*?)^\}`).FindSubmatchIndex(source)
-	source = slices.Concat(source[:old[2]], body, source[old[3]:])
-	block := regexp.MustCompile(`(?ms)^import (\(.*?^\)|"\S+")`)
-	code, imports := regexp.MustCompile(`//.*`).ReplaceAll(source, nil), ""
-	for name, path := range map[string]string{
-		"base64": "encoding/base64", "context": "context", "errors": "errors", "fmt": "fmt", "hex": "encoding/hex",
-		"mathrand": "math/rand", "rand": "crypto/rand", "redis": "github.com/redis/go-redis/v9",
-		"sha256": "crypto/sha256", "strconv": "strconv", "time": "time",
-	} {
-		if regexp.MustCompile(`\b` + name + `\.[A-Z]`).Match(code) {
-			imports += fmt.Sprintf("%s %q\n", name, path)
-		}
+func mistakeOf(attempt []byte) string {
+	if found := regexp.MustCompile(`^(?://|#) fails: (.+)`).FindSubmatch(attempt); found != nil {
+		return string(found[1])
 	}
-	return block.ReplaceAllLiteral(source, []byte("import (\n"+imports+")"))
+	return ""
+}
+
+// withBody replaces the body of the first function.
+func withBody(language string, source, body []byte) []byte {
+	function := `(?ms)^(?:func|export) [^\n]*\{\n(.*?)^\}`
+	if language == "py" {
+		function = `(?ms)^def [^\n]*\n(.*?)(?:^def|\z)`
+	}
+	old := regexp.MustCompile(function).FindSubmatchIndex(source)
+	if source = slices.Concat(source[:old[2]], body, source[old[3]:]); language == "go" {
+		return withImports(declarationsOf(source))
+	}
+	return source
 }
 
 func TestEveryExerciseHasItsProofs(t *testing.T) {
@@ -113,75 +102,33 @@ func TestEveryExerciseHasItsProofs(t *testing.T) {
 	}
 }
 
-// Compiling against go-redis takes a second for each package, and linking takes
-// another. So every attempt goes into one package of one program, which the
-// grader starts as the runner of a made-up language.
 func TestGoAttempts(t *testing.T) {
 	t.Parallel()
-	root, all := t.TempDir(), attempts(t, "go")
-	files, cases := harness.Kit("go"), ""
-	for i := range all {
-		a, suffix := &all[i], fmt.Sprint("_", i)
-		a.dir = filepath.Join(root, "_graded", suffix)
-		own := a.exercise.Name + ".go"
-		writeFiles(t, a.dir, map[string][]byte{"main.linked": nil, own: a.files[own]})
-		for name, content := range withSuffix(a.files, suffix) {
-			files[strings.ReplaceAll(a.id(), "/", "-")+"-"+name] = content
-		}
-		cases += fmt.Sprintf("case %q: main%[1]s()\n", suffix)
-	}
-	files["main.go"] = fmt.Appendf(nil, `package main
-		import ("os"; "path/filepath")
-		func main() { dir, _ := os.Getwd(); switch filepath.Base(dir) { %s } }`, cases)
-	writeFiles(t, root, files)
-	linked := filepath.Join(root, "attempts.exe")
-	build := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-l -dwarf=false", "-ldflags=-s -w", "-o", linked)
-	build.Dir = root
-	if output, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	gradeAttempts(t, all, map[string][]string{"linked": {linked}})
+	all := append(attempts(t, "go"), mutants(t)...)
+	gradeAttempts(t, all, linkAttempts(t, all))
 }
 
-// withSuffix renames everything that Go files declare at their top level.
-func withSuffix(files map[string][]byte, suffix string) map[string][]byte {
-	var declared []string
-	for _, content := range files {
-		for _, match := range regexp.MustCompile(`(?m)^(?:func|type|var|const) (\w+)`).FindAllSubmatch(content, -1) {
-			declared = append(declared, string(match[1]))
-		}
-	}
-	renamed := map[string][]byte{}
-	for name, content := range files {
-		positions := token.NewFileSet()
-		file := must(parser.ParseFile(positions, name, content, parser.SkipObjectResolution))
-		for node := range ast.Preorder(file) {
-			if word, ok := node.(*ast.Ident); ok && word != file.Name && slices.Contains(declared, word.Name) {
-				word.Name += suffix
-			}
-		}
-		var text bytes.Buffer
-		if err := format.Node(&text, positions, file); err != nil {
-			panic(err)
-		}
-		renamed[name] = text.Bytes()
-	}
-	return renamed
-}
+func TestTypeScriptAttempts(t *testing.T) { gradeInterpreted(t, "ts", "npm", "--version") }
 
-func TestTypeScriptAttempts(t *testing.T) {
+func TestPythonAttempts(t *testing.T) { gradeInterpreted(t, "py", "python3", "-c", "import redis") }
+
+// gradeInterpreted grades the attempts in a language, which is there if the probe succeeds.
+func gradeInterpreted(t *testing.T, language string, probe ...string) {
+	t.Helper()
 	t.Parallel()
-	if _, err := exec.LookPath("npm"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip(err)
+	if err := exec.CommandContext(t.Context(), probe[0], probe[1:]...).Run(); err != nil && os.Getenv("CI") != "true" {
+		t.Skip(probe, err)
 	}
-	root, all := t.TempDir(), attempts(t, "ts")
-	writeFiles(t, root, harness.Kit("ts"))
+	root, all := t.TempDir(), attempts(t, language)
+	writeFiles(t, root, harness.Kit(language))
 	for i := range all {
 		all[i].dir = filepath.Join(root, all[i].name, all[i].exercise.Name)
 		writeFiles(t, all[i].dir, all[i].files)
 	}
 	gradeAttempts(t, all, nil)
 }
+
+var seeds = flag.Int("seeds", 1, "grade each attempt with this many seeds")
 
 func gradeAttempts(t *testing.T, all []attempt, runners map[string][]string) {
 	t.Helper()
@@ -195,17 +142,34 @@ func gradeAttempts(t *testing.T, all []attempt, runners map[string][]string) {
 	for _, a := range all {
 		t.Run(a.id(), func(t *testing.T) {
 			t.Parallel()
-			graded := session.Grade(t.Context(), a.course, a.exercise, a.dir)
-			if graded.Error != "" {
-				t.Fatal(graded.Error)
-			}
-			switch last := graded.Checks[len(graded.Checks)-1]; {
-			case a.mistake == "" && graded.Tally().Pass != len(a.exercise.Judge):
-				t.Errorf("a right solution got %s for %q: %s\n%s", last.Status, last.Title, last.Reason, graded.Output)
-			case a.mistake != "" && (last.Status != result.Fail || !strings.Contains(last.Reason, a.mistake)):
-				t.Errorf("got %s: %s\nwant a failure with: %s", last.Status, last.Reason, a.mistake)
+			for seed := range *seeds {
+				if seed > 0 {
+					reseed(t, a.dir)
+				}
+				wantGrade(t, a, session.Grade(t.Context(), a.course, a.exercise, a.dir))
 			}
 		})
+	}
+}
+
+// reseed changes a program's text, from which its scenarios are drawn, but not its meaning.
+func reseed(t *testing.T, dir string) {
+	t.Helper()
+	main := must(filepath.Glob(filepath.Join(dir, "main.*")))[0]
+	writeFiles(t, dir, map[string][]byte{filepath.Base(main): append(must(os.ReadFile(main)), '\n')})
+}
+
+func wantGrade(t *testing.T, a attempt, graded result.Case) {
+	t.Helper()
+	if graded.Error != "" {
+		t.Fatal(graded.Error)
+	}
+	last := graded.Checks[len(graded.Checks)-1]
+	switch t.Log(last.Title, "|", last.Reason); {
+	case a.mistake == "" && graded.Tally().Pass != len(a.exercise.Judge):
+		t.Errorf("a right solution got %s\n%s", last.Status, graded.Output)
+	case a.mistake != "" && (last.Status != result.Fail || !regexp.MustCompile("(?s)"+a.mistake).MatchString(last.Reason)):
+		t.Errorf("got %s, and want a failure that matches: %s", last.Status, a.mistake)
 	}
 }
 

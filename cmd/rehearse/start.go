@@ -32,23 +32,23 @@ func newStartCommand() *cobra.Command {
 				return err
 			}
 			opts.Lang = strings.ToLower(opts.Lang)
-			if extension, ok := map[string]string{"typescript": "ts", "golang": "go"}[opts.Lang]; ok {
+			if extension, ok := map[string]string{"typescript": "ts", "golang": "go", "python": "py"}[opts.Lang]; ok {
 				opts.Lang = extension
 			}
 			started, err := learn.Start(args[0], opts)
 			if err == nil {
-				fmt.Fprint(cmd.OutOrStdout(), report.Safe(describeStart(args[0], opts.Lang, started)))
+				fmt.Fprint(cmd.OutOrStdout(), report.Safe(describeStart(args[0], started)))
 			}
 			return err
 		},
 	}
 	cmd.Flags().StringArrayVar(&names, "course", nil, "a built-in `COURSE` or a course's folder (repeatable; default: every built-in one)")
-	cmd.Flags().StringVar(&opts.Lang, "lang", "", "the `LANGUAGE` of the starters: go or ts (default go)")
+	cmd.Flags().StringVar(&opts.Lang, "lang", "", "the `LANGUAGE` of the starters: go, ts or py (default go)")
 	cmd.Flags().BoolVar(&opts.Solutions, "solutions", false, "write the exercises solved, to try a course that you wrote")
 	return cmd
 }
 
-func describeStart(dir, lang string, started learn.Started) string {
+func describeStart(dir string, started learn.Started) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Workspace %s, files written: %d", dir, started.Written)
 	if started.Kept > 0 {
@@ -57,9 +57,6 @@ func describeStart(dir, lang string, started learn.Started) string {
 	text.WriteString(".\n")
 	for _, c := range started.Courses {
 		fmt.Fprintf(&text, "  %s: %s (exercises: %d)\n", c.Name, c.Title, len(c.Exercises))
-	}
-	for _, name := range started.LeftOut {
-		fmt.Fprintf(&text, "  %s is left out: it has no starters in %s. `--course %[1]s` adds it in Go.\n", name, lang)
 	}
 	text.WriteString("\nNext:\n")
 	if quoted, err := syntax.Quote(dir, syntax.LangBash); err == nil && filepath.Clean(dir) != "." {

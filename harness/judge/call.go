@@ -2,6 +2,7 @@ package judge
 
 import (
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,7 @@ import (
 
 // Call is everything observed during one request.
 type Call struct {
+	Op, Prefix string
 	// Result is the program's answer as JSON; "null" if it gave none.
 	Result json.RawMessage
 	// Failure is the error that the program answered with, if any.
@@ -17,19 +19,33 @@ type Call struct {
 	Steps         []Step
 	// Probed holds the reply to each probe, as redis-cli prints it.
 	Probed []string
-	// InterruptedAfter is how many steps came before the request's
-	// interruption; 0 if it did not take place.
-	InterruptedAfter int
-	// Prefix is the start of the keys that the program was told to use.
-	Prefix string
+	// Took is the real time from the first of the given commands to the answer.
+	Took time.Duration
+	// Log is the start of what the program printed.
+	Log string
+	// First is set for the first call that a process gets.
+	First bool
+	// Drawn is how many bytes the process has taken from the secure generator so
+	// far. It is known only for a request with Random, and is -1 in a language
+	// whose generator the grader cannot watch.
+	Drawn int
 }
 
 // Step is what Redis ran without a gap: one command, a whole transaction or a
 // whole script. A crash or another client can come between two steps.
 type Step struct {
-	// Commands are those that MONITOR showed, with their names in upper case.
-	Commands [][]string
-	After    State
+	// Commands have their names in upper case. A script is followed by those that it ran.
+	Commands      [][]string
+	Before, After State
+	// Meanwhile is the story of the interruption just before the step, if any.
+	Meanwhile string
+	// Error is the error that the step got. Failed marks one that the grader caused.
+	Error  string
+	Failed bool
+	// Aborted marks a transaction that WATCH kept from running.
+	Aborted bool
+	// Took is the time from the start of the call to the end of the step.
+	Took time.Duration
 }
 
 // State is the content of the database at one moment of Redis's clock.
@@ -62,24 +78,34 @@ func (c *Call) Meets(expectations ...Expectation) error {
 	return nil
 }
 
-// Sent returns the name of the last command that ran among the given ones, or "".
-func (c *Call) Sent(names ...string) (last string) {
+// Sent returns the last command that was sent among those named, or nil.
+func (c *Call) Sent(names ...string) (last []string) {
 	for _, step := range c.Steps {
-		for _, command := range step.Commands {
-			if slices.Contains(names, command[0]) {
-				last = command[0]
+		for _, args := range step.Commands {
+			if slices.Contains(names, args[0]) {
+				last = args
 			}
 		}
 	}
 	return last
 }
 
-// FirstStep finds the first step that left Redis in a state that matches.
-func (c *Call) FirstStep(matches func(State) bool) (step Step, found bool) {
-	if i := slices.IndexFunc(c.Steps, func(s Step) bool { return matches(s.After) }); i >= 0 {
+// FirstStep finds the first step that matches.
+func (c *Call) FirstStep(matches func(Step) bool) (step Step, found bool) {
+	if i := slices.IndexFunc(c.Steps, matches); i >= 0 {
 		return c.Steps[i], true
 	}
 	return step, false
+}
+
+// culprit names the last step that changed what part picks out, or else "code".
+func culprit[Part comparable](c *Call, part func(State) Part) string {
+	for _, step := range slices.Backward(c.Steps) {
+		if part(step.Before) != part(step.After) {
+			return step.Name()
+		}
+	}
+	return "code"
 }
 
 // Name is how a message refers to the step: "HSET", "transaction" or "script".
@@ -87,12 +113,14 @@ func (s Step) Name() string {
 	switch name := s.Commands[0][0]; {
 	case strings.HasPrefix(name, "EVAL") || strings.HasPrefix(name, "FCALL"):
 		return "script"
-	case name == "MULTI" || len(s.Commands) > 1:
+	case name == "MULTI":
 		return "transaction"
 	default:
 		return name
 	}
 }
+
+func (s Step) changed() bool { return !reflect.DeepEqual(s.Before.Keys, s.After.Keys) }
 
 // Left is the number of seconds from this state until a deadline, as TTL rounds it.
 func (s State) Left(deadline time.Time) int64 {

@@ -1,21 +1,21 @@
 // Package judge is what a course compiled into a binary imports to say when an
 // exercise is solved. A judge sets Redis up, calls the student's program and
-// looks at Redis after each of its commands. It never asks which commands were
-// used, so every correct solution passes.
+// looks at Redis after each of its steps. It judges effects, so every correct
+// solution passes. Most judges are a [Contract]: a model of the task, which is
+// held against the program over many scenarios.
 package judge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
-	"strconv"
-	"time"
 )
 
 // Judge is the checks of one exercise. They run in order until one fails.
 type Judge []Check
 
-// Check is one thing that a solution must do. It starts on an empty server.
+// Check is one thing that a solution must do.
 type Check struct {
 	Title string
 	// Claim is the bare id of the course's claim that the check rests on.
@@ -34,6 +34,8 @@ type Mistake struct {
 	// File and Line locate a compile error or a crash.
 	File string
 	Line int
+	// Call is the one to show with the message; nil for the latest.
+	Call *Call
 }
 
 func (m *Mistake) Error() string { return m.Message }
@@ -43,22 +45,43 @@ func Mistakef(format string, args ...any) error {
 	return &Mistake{Message: fmt.Sprintf(format, args...)}
 }
 
+// Reword puts text before and after the message of a *Mistake, and returns any
+// other error as it is.
+func Reword(err error, before, after string) error {
+	mistake, ok := errors.AsType[*Mistake](err)
+	if !ok {
+		return err
+	}
+	reworded := *mistake
+	reworded.Message = before + mistake.Message + after
+	return &reworded
+}
+
 // Program is the student's program together with the server that it uses.
 type Program interface {
-	// Call makes one request. A crash or a program that hangs is a *Mistake.
+	// Call makes one request. A crash or a program that hangs is a *Mistake,
+	// and no call can follow it.
 	Call(ctx context.Context, request Request) (*Call, error)
 	// Restart makes the next call start a new process.
 	Restart()
+	// Language is the extension of the program's main file, such as "go".
+	Language() string
 	// Sources returns the text of the program's source files, by name.
-	Sources() (map[string]string, error)
+	Sources() map[string]string
 }
 
 // T is what a check works with.
 type T struct {
 	Program
-	// Prefix is the random start of every key. Each request carries it.
-	Prefix string
+	// Dice are seeded from the program's sources, so the same code gets the same grade.
+	Dice
 }
+
+// Dice draw the random values of a check.
+type Dice struct{ *rand.Rand }
+
+// NewDice returns dice that always draw the same for the same seed.
+func NewDice(seed uint64) Dice { return Dice{rand.New(rand.NewPCG(seed, 0))} }
 
 // Args are the arguments of a request. They must marshal as JSON.
 type Args map[string]any
@@ -68,23 +91,30 @@ type Command []any
 
 // Request is one call to the student's program.
 type Request struct {
-	Op   string
-	Args Args
-	// Given is run on an emptied server before the call.
-	Given []Command
+	Op string
+	// Prefix is the start of every key. It is sent as the argument "prefix".
+	Prefix string
+	Args   Args
+	// Given is run before the call, on an emptied server unless Continues is set.
+	Given     []Command
+	Continues bool
 	// Probes are run after the call. Their replies go in Call.Probed.
 	Probes []Command
-	// Interruption is nil unless another client acts in the middle of the call.
-	Interruption *Interruption
+	// Meanwhile, if set, is asked in each gap between two steps what another
+	// client does there. It gets the call so far, and the step that is to come.
+	Meanwhile func(sofar *Call, next Step) Interruption
+	// FailStep is the step, counted from 1, that gets an error in place of running.
+	FailStep int
+	// Random, if set, is what the program's secure generator gives first during the call.
+	Random []byte
 }
 
 // Interruption is what another client does between two of the student's steps.
+// With no commands, it does nothing.
 type Interruption struct {
 	// Story says what happens, such as "the user logs out".
 	Story    string
 	Commands []Command
-	// AfterStep counts from 1. Race sets it.
-	AfterStep int
 }
 
 // Expectation judges a finished call.
@@ -101,42 +131,4 @@ func (t *T) Try(ctx context.Context, request Request, expectations ...Expectatio
 		return call.Failure
 	}
 	return call.Meets(expectations...)
-}
-
-// Race repeats a call with the interruption in each gap between its steps. A
-// call of one step has no gap and passes. An interrupted call may end in an
-// error, as WATCH does, so the expectations should be about Redis.
-func (t *T) Race(ctx context.Context, request Request, meanwhile Interruption, expectations ...Expectation) error {
-	request.Interruption = &meanwhile
-	for meanwhile.AfterStep = 1; ; meanwhile.AfterStep++ {
-		call, err := t.Call(ctx, request)
-		if err != nil || call.InterruptedAfter == 0 {
-			return err
-		}
-		if err := call.Meets(expectations...); err != nil {
-			return err
-		}
-	}
-}
-
-// Hash returns the commands that create a hash with a TTL.
-func Hash(key string, fields map[string]string, ttl time.Duration) []Command {
-	hset := Command{"HSET", key}
-	for name, value := range fields {
-		hset = append(hset, name, value)
-	}
-	return []Command{hset, {"PEXPIRE", key, ttl.Milliseconds()}}
-}
-
-// Unusual returns a random whole number of seconds between low and high that
-// is never near a whole minute, so that no hard-coded duration can match it.
-// The bounds must be at least a minute apart.
-func Unusual(low, high time.Duration) time.Duration {
-	return (low + rand.N(high-low)).Truncate(time.Minute) + time.Duration(7+rand.N(47))*time.Second
-}
-
-// Word returns six random letters and digits, for an id or a value.
-func Word() string {
-	const smallest = 36 * 36 * 36 * 36 * 36
-	return strconv.FormatInt(10*smallest+rand.Int64N(26*smallest), 36)
 }

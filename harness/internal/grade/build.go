@@ -2,10 +2,14 @@ package grade
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"hash/fnv"
+	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,6 +19,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/rehearse/rehearse/harness/internal/proc"
 	"github.com/rehearse/rehearse/harness/judge"
 )
@@ -23,6 +29,7 @@ import (
 const (
 	Go         = "go"
 	TypeScript = "ts"
+	Python     = "py"
 )
 
 const (
@@ -36,7 +43,11 @@ const (
 
 // An executable is a student's program, ready to start.
 type executable struct {
-	dir     string
+	dir, language string
+	// root is the absolute path of the workspace, for Python to import from.
+	root string
+	// sources holds the files in the program's language, by name.
+	sources map[string]string
 	command []string
 	// file is the one that the student works on.
 	file   string
@@ -78,6 +89,9 @@ func build(ctx context.Context, s Submission) (executable, error) {
 		e.file = own
 	}
 
+	e.language, e.sources = language, readSources(s.Dir, language)
+	e.root = cmp.Or(nearest(folder, filepath.Join("grader", "__init__.py")), folder)
+
 	ctx, cancel := context.WithTimeout(ctx, buildLimit)
 	defer cancel()
 	switch runner := slices.Clone(s.Runner(language)); {
@@ -96,6 +110,9 @@ func build(ctx context.Context, s Submission) (executable, error) {
 		for _, arg := range runner {
 			e.command = append(e.command, strings.ReplaceAll(arg, "{file}", "main."+language))
 		}
+	case language == Python:
+		e.command = []string{"", "main.py"}
+		e.command[0], err = e.findPython(ctx, e.root, s.Log)
 	default:
 		err = fmt.Errorf("%s: to run main.%s, give its command in rehearse.toml: [runners] %[2]s = [\"PROGRAM\"]", s.Dir, language)
 	}
@@ -108,9 +125,13 @@ func (e *executable) buildGo(ctx context.Context) error {
 		return err
 	}
 	e.command, e.remove = []string{filepath.Join(temp, "exercise.exe")}, remove
+	overlay, err := goOverlay(temp)
+	if err != nil {
+		return err
+	}
 	// Doing without inlining and debugging tables more than halves the time that
 	// a build takes. The flags spare the libraries, whose cached builds still serve.
-	complaints, err := runTool(ctx, e.dir, "go", "build", "-buildvcs=false", "-gcflags=-l -dwarf=false", "-ldflags=-s -w", "-o", e.command[0], ".")
+	complaints, err := runTool(ctx, e.dir, "go", "build", "-buildvcs=false", "-overlay", overlay, "-gcflags=-l -dwarf=false", "-ldflags=-s -w", "-o", e.command[0], ".")
 	if _, failed := errors.AsType[*exec.ExitError](err); !failed {
 		return err
 	}
@@ -125,6 +146,58 @@ func (e *executable) buildGo(ctx context.Context) error {
 		mistake.Line, _ = strconv.Atoi(place[2])
 	}
 	return mistake
+}
+
+// readSources reads the files of a language in a folder and below it. One that
+// cannot be read, such as an editor's lock, is left for the build to complain of.
+func readSources(dir, language string) map[string]string {
+	extensions := []string{"." + language}
+	if language == TypeScript {
+		extensions = append(extensions, ".mts", ".js", ".mjs", ".cjs")
+	}
+	sources, folder := map[string]string{}, os.DirFS(dir)
+	_ = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && name != "." && (entry.Name() == "node_modules" || entry.Name()[0] == '.') {
+			return fs.SkipDir
+		}
+		if info, err := fs.Stat(folder, name); err == nil && info.Mode().IsRegular() && slices.Contains(extensions, filepath.Ext(name)) {
+			content, _ := fs.ReadFile(folder, name)
+			sources[name] = string(content)
+		}
+		return nil
+	})
+	return sources
+}
+
+// seed is a number that follows from the program's code.
+func (e executable) seed() uint64 {
+	digest := fnv.New64a()
+	for _, name := range slices.Sorted(maps.Keys(e.sources)) {
+		_, _ = io.WriteString(digest, e.sources[name])
+	}
+	return digest.Sum64()
+}
+
+// nearest returns the first folder, from this absolute one up, that holds name; "" if none does.
+func nearest(folder, name string) string {
+	for !exists(filepath.Join(folder, name)) {
+		if folder == filepath.Dir(folder) {
+			return ""
+		}
+		folder = filepath.Dir(folder)
+	}
+	return folder
+}
+
+// lockFolder makes a folder for packages, and waits to have it alone: exercises
+// are graded side by side, and share it.
+func lockFolder(ctx context.Context, folder string) (unlock func(), err error) {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(folder, ".rehearse.lock"))
+	_, err = lock.TryLockContext(ctx, 20*time.Millisecond)
+	return func() { _ = lock.Unlock() }, err
 }
 
 func exists(path string) bool {

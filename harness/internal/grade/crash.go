@@ -12,7 +12,7 @@ import (
 
 // explainExit says why a program ended while a request was waiting.
 func (e executable) explainExit(exit error, log string) *judge.Mistake {
-	if mistake := e.explainLoad(log); mistake != nil {
+	if mistake := cmp.Or(e.explainLoad(log), e.explainPythonLoad(log)); mistake != nil {
 		return mistake
 	}
 	cause := regexp.MustCompile(`(?m)^(panic: |fatal error: |FATAL ERROR: |\w*(Error|Exception)\b).*`).FindString(log)
@@ -36,12 +36,16 @@ func firstLine(text string) string {
 	return strings.TrimSpace(firstLines(line, 1))
 }
 
-// located points a mistake at the first place in the student's folder that a trace names.
+// located points a mistake at the innermost place in the student's folder that a trace names.
 func (e executable) located(message, trace string) *judge.Mistake {
 	mistake := &judge.Mistake{Message: message}
 	folder, _ := filepath.Abs(e.dir)
 	place := regexp.MustCompile(`[/\\]` + regexp.QuoteMeta(filepath.Base(folder)) + `[/\\]([^/\\:"\s]+)(?::|", line )(\d+)`)
-	if found := place.FindStringSubmatch(trace); found != nil {
+	if places := place.FindAllStringSubmatch(trace, -1); places != nil {
+		found := places[0]
+		if e.language == Python { // its traces end where others begin
+			found = places[len(places)-1]
+		}
 		mistake.File = filepath.Join(e.dir, found[1])
 		line, _ := strconv.Atoi(found[2])
 		mistake.Line = cmp.Or(line, 1)
@@ -49,9 +53,9 @@ func (e executable) located(message, trace string) *judge.Mistake {
 	return mistake
 }
 
-// withoutTrace cuts a log where Go or Node begins to describe a crash.
+// withoutTrace cuts a log where Go, Node or Python begins to describe a crash.
 func withoutTrace(log string) string {
-	if at := regexp.MustCompile(`(?m)^(panic: |fatal error: |runtime: |node:internal/|file://\S+:\d+\r?$|<--- Last few GCs|\s+at .*:\d+:\d+)`).FindStringIndex(log); at != nil {
+	if at := regexp.MustCompile(`(?m)^(panic: |fatal error: |runtime: |Traceback \(most|node:internal/|file://\S+:\d+\r?$|<--- Last few GCs|\s+at .*:\d+:\d+)`).FindStringIndex(log); at != nil {
 		return log[:at[0]]
 	}
 	return log

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/harness/course"
+	"github.com/rehearse/rehearse/harness/internal/judgefile"
 	"github.com/rehearse/rehearse/harness/judge"
 )
 
@@ -18,7 +19,7 @@ func JudgeOf(c *course.Course, e course.Exercise) (judge.Judge, error) {
 	content, err := fs.ReadFile(c.FS, file)
 	switch {
 	case err == nil:
-		return ParseJudge(c.Path(file), content)
+		return judgefile.Parse(c.Path(file), content)
 	case !errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("%s: %w", c.Dir, err)
 	case len(e.Judge) == 0:

@@ -24,7 +24,7 @@ type Submission struct {
 	Dir   string
 	Judge judge.Judge
 	// Runner gives the command for a language other than Go and TypeScript, or
-	// nil. The main file takes the place of {file} in it, or else comes last.
+	// nil, which will do for Python. The main file takes the place of {file} in it, or else comes last.
 	Runner    func(language string) []string
 	CallLimit time.Duration
 	// Log receives news of slow preparations.
@@ -68,13 +68,20 @@ func (s Submission) run(ctx context.Context, pool *server.Pool, out *result.Case
 	}
 	defer bench.close()
 
+	t := &judge.T{Program: bench, Dice: judge.NewDice(built.seed())}
+	var shown *judge.Call // the call whose log and timeline are reported
+	defer func() {
+		if shown != nil {
+			out.Output, out.Timeline = shown.Log, timelineOf(shown)
+		}
+	}()
 	for i, check := range s.Judge {
 		verdict := result.Check{File: built.file, Line: 1, Title: check.Title, Claim: check.Claim, Status: result.Pass}
-		err := bench.run(ctx, check)
-		// The log and timeline that help are those of the last call: the one that failed.
-		out.Output, out.Timeline = bench.log(), bench.proxy.timeline()
+		err := check.Run(ctx, t)
+		shown = cmp.Or(shown, bench.latest) // the first check has the plainest calls
 		if mistake, ok := errors.AsType[*judge.Mistake](err); ok && ctx.Err() == nil {
-			out.Checks = append(out.Checks, failed(verdict, mistake))
+			shown = cmp.Or(mistake.Call, bench.latest)
+			out.Checks = append(out.Checks, failed(verdict, bench.explain(mistake)))
 			if left := len(s.Judge) - i - 1; left > 0 {
 				out.Notes = append(out.Notes, fmt.Sprintf("stopped at check %d of %d", i+1, len(s.Judge)))
 			}

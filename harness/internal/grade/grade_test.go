@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/rehearse/rehearse/harness/internal/judgefile"
 	"github.com/rehearse/rehearse/harness/internal/server"
 	"github.com/rehearse/rehearse/harness/internal/server/servertest"
 	"github.com/rehearse/rehearse/harness/judge"
@@ -58,6 +60,10 @@ func student(behaviour string) {
 	}
 }
 
+const countScript = `local n = redis.call('INCR', KEYS[1]) redis.call('PEXPIRE', KEYS[1], ARGV[1], 'NX') return n`
+
+var hits = map[string]int{}
+
 func behave(ctx context.Context, client *redis.Client, behaviour string, args judge.Args) (any, error) {
 	key := fmt.Sprint(args["prefix"], args["user"])
 	window, _ := args["window_ms"].(float64)
@@ -67,13 +73,34 @@ func behave(ctx context.Context, client *redis.Client, behaviour string, args ju
 		fmt.Fprintln(os.Stderr, "สวัสดี")
 		fallthrough
 	case "right":
-		const script = `local n = redis.call('INCR', KEYS[1]) redis.call('PEXPIRE', KEYS[1], ARGV[1], 'NX') return n`
-		return redis.NewScript(script).Run(ctx, client, []string{key}, int64(window)).Result()
+		return redis.NewScript(countScript).Run(ctx, client, []string{key}, int64(window)).Result()
+	case "stray key":
+		return client.Eval(ctx, `redis.call('SET', KEYS[2], 1) `+countScript, []string{key, key + ":last"}, int64(window)).Result()
+	case "walks the keys":
+		client.Keys(ctx, "*")
+		return behave(ctx, client, "right", args)
+	case "hides errors":
+		if n, err := behave(ctx, client, "right", args); err == nil {
+			return n, nil
+		}
+		return 1, nil
+	case "remembers":
+		if hits[key]++; hits[key] > 1 {
+			return hits[key], nil
+		}
+		return behave(ctx, client, "right", args)
+	case "leaves a command running":
+		go client.BLPop(ctx, 0, "nothing")
+		time.Sleep(100 * time.Millisecond)
+		return 1, nil
 	case "two steps":
 		n := client.Incr(ctx, key).Val()
 		return n, client.ExpireNX(ctx, key, time.Duration(window)*time.Millisecond).Err()
 	case "sliding", "lost update":
-		n, _ := client.Get(ctx, key).Int()
+		n, err := client.Get(ctx, key).Int()
+		if err != nil && !errors.Is(err, redis.Nil) {
+			return nil, err
+		}
 		ttl := time.Duration(window) * time.Millisecond
 		if n > 0 && behaviour == "lost update" {
 			ttl = redis.KeepTTL
@@ -155,9 +182,9 @@ then = [{ command = "GET {{prefix}}{{user}}", reply = '"7"' }]
 mistake = "a hit was lost"
 `
 
-func gradeBehaviour(t *testing.T, pool *server.Pool, behaviour string, limit time.Duration) result.Case {
+func gradeBehaviour(t *testing.T, pool *server.Pool, behaviour string, limit time.Duration, settings ...string) result.Case {
 	t.Helper()
-	checks, err := ParseJudge("judge.toml", []byte(counterJudge))
+	checks, err := judgefile.Parse("judge.toml", []byte(strings.Join(settings, "\n")+counterJudge))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -186,16 +213,20 @@ func TestVerdicts(t *testing.T) {
 	t.Parallel()
 	pool := servertest.Pool(t)
 	for behaviour, mistake := range map[string]string{
-		"right":        "",
-		"wrong result": "returned the wrong result",
-		"inline":       "has no TTL",
-		"no write":     "the hit was not stored (seen with GET",
-		"two steps":    "your INCR and your EXPIRE are separate steps",
-		"sliding":      "the TTL of the key moved",
-		"lost update":  "a hit was lost",
-		"exit":         "ended without answering: exit status 7",
-		"flood":        "printed more than 1 MiB",
-		"command loop": "more than 500 commands",
+		"right":          "",
+		"wrong result":   "returned the wrong result",
+		"inline":         "has no TTL",
+		"no write":       "the hit was not stored (seen with GET",
+		"two steps":      "your INCR and your EXPIRE are separate steps",
+		"sliding":        "the TTL of the key moved",
+		"lost update":    "a hit was lost",
+		"exit":           "ended without answering: exit status 7",
+		"flood":          "printed more than 1 MiB",
+		"command loop":   "more than 5000 commands",
+		"stray key":      "which the task does not ask for",
+		"walks the keys": "KEYS walks every key",
+		"hides errors":   "with an error, and you did not pass it on",
+		"remembers":      "carries something over",
 	} {
 		t.Run(behaviour, func(t *testing.T) {
 			t.Parallel()
@@ -206,6 +237,22 @@ func TestVerdicts(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestJudgeCanLiftCommonRules(t *testing.T) {
+	t.Parallel()
+	pool := servertest.Pool(t)
+	for behaviour, setting := range map[string]string{
+		"stray key": `keys = ["{{prefix}}{{user}}:*"]`, "walks the keys": `skip = ["whole-server"]`,
+		"hides errors": `skip = ["errors"]`, "remembers": `skip = ["Memory"]`,
+	} {
+		wantMistake(t, gradeBehaviour(t, pool, behaviour, time.Minute, setting), "")
+	}
+}
+
+func TestCommandLeftRunningIsStopped(t *testing.T) {
+	t.Parallel()
+	wantMistake(t, gradeBehaviour(t, servertest.Pool(t), "leaves a command running", time.Second), "left a command running")
 }
 
 func TestOtherOutputIsTheLog(t *testing.T) {
@@ -271,7 +318,7 @@ func TestBorrowedServerIsSpared(t *testing.T) {
 	}
 	t.Cleanup(own.Discard)
 	borrowed := servertest.Open(t, own.URL())
-	wantMistake(t, gradeBehaviour(t, borrowed, "config", time.Minute), "the grader does not pass this on")
+	wantMistake(t, gradeBehaviour(t, borrowed, "config", time.Minute), "rehearse does not pass this on")
 	wantMistake(t, gradeBehaviour(t, borrowed, "right", time.Minute), "")
 }
 

@@ -9,7 +9,7 @@ import (
 // kits holds, by language, what a workspace needs besides its exercises. go.mod
 // is stored as go.mod.txt, since go:embed leaves out a folder that is a module.
 //
-//go:embed _kit
+//go:embed all:_kit
 var kits embed.FS
 
 // Kit returns the module files and the request loop for a language, by their

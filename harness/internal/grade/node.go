@@ -11,9 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/rehearse/rehearse/harness/judge"
 )
@@ -36,22 +33,15 @@ func checkNode(ctx context.Context, dir string) error {
 
 // installPackages runs npm install beside the nearest package.json, once.
 func installPackages(ctx context.Context, folder string, log func(string)) error {
-	for !exists(filepath.Join(folder, "package.json")) {
-		if folder == filepath.Dir(folder) {
-			return errors.New("the workspace has no package.json. `rehearse start --lang ts` on it writes what is missing")
-		}
-		folder = filepath.Dir(folder)
+	if folder = nearest(folder, "package.json"); folder == "" {
+		return errors.New("the workspace has no package.json. `rehearse start --lang ts` on it writes what is missing")
 	}
 	modules := filepath.Join(folder, "node_modules")
-	if err := os.MkdirAll(modules, 0o777); err != nil {
+	unlock, err := lockFolder(ctx, modules)
+	if err != nil {
 		return err
 	}
-	// Exercises are graded side by side, and share these packages.
-	lock := flock.New(filepath.Join(modules, ".rehearse.lock"))
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return err
-	}
-	defer func() { _ = lock.Unlock() }()
+	defer unlock()
 	// What npm, pnpm, Yarn 1 and later Yarns write when they have finished.
 	receipts := []string{".package-lock.json", ".modules.yaml", ".yarn-integrity", ".yarn-state.yml"}
 	if slices.ContainsFunc(receipts, func(name string) bool { return exists(filepath.Join(modules, name)) }) {

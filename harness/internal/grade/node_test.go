@@ -9,6 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/rehearse/rehearse/harness/internal/judgefile"
 	"github.com/rehearse/rehearse/harness/internal/server/servertest"
 	"github.com/rehearse/rehearse/harness/result"
 )
@@ -41,7 +42,7 @@ enum Deep { Down }
 	if err := os.Symlink("งาน one", dir); err != nil {
 		t.Fatal(err)
 	}
-	checks, err := ParseJudge("judge.toml", []byte(counterJudge))
+	checks, err := judgefile.Parse("judge.toml", []byte(counterJudge))
 	if err != nil {
 		t.Fatal(err)
 	}

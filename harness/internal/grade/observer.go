@@ -1,190 +1,183 @@
 package grade
 
 import (
-	"bufio"
-	"cmp"
 	"context"
-	"encoding/json"
+	"crypto/rand"
 	"errors"
 	"fmt"
-	"net"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
+	"github.com/rehearse/rehearse/harness/internal/command"
+	"github.com/rehearse/rehearse/harness/internal/proxy"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/server"
-	"github.com/rehearse/rehearse/harness/internal/timeline"
 	"github.com/rehearse/rehearse/harness/judge"
 )
 
 var errOldServer = errors.New("grading reads the timers of hash fields, which this server does not have")
 
-// An observer is the grader's own view of the server: one connection that reads
-// and seeds keys, and one in MONITOR.
+// An observer is the grader's own view of the server.
 type observer struct {
-	lease   *server.Server
-	client  *redis.Client
-	monitor net.Conn
-	feed    *bufio.Reader
+	link *proxy.Link
+	// monitor is opened by watch at the first script: nothing else needs it.
+	monitor *proxy.Monitor
+	watch   func() (*proxy.Monitor, error)
 	marker  string
+	// ahead is how far the server's clock is ahead of ours, or a little less.
+	ahead time.Duration
 }
 
+// openObserver returns an observer that lasts as long as ctx.
 func openObserver(ctx context.Context, lease *server.Server) (*observer, error) {
-	options, err := timeline.ClientOptions(lease.URL())
+	link, err := proxy.Dial(ctx, lease)
 	if err != nil {
 		return nil, err
 	}
-	monitor, err := lease.Dial(ctx)
-	if err != nil {
-		return nil, err
+	o := &observer{link: link, marker: rand.Text(), watch: func() (*proxy.Monitor, error) { return proxy.Watch(ctx, lease) }}
+	answer, err := link.Exchange("HPEXPIRETIME", o.marker, "FIELDS", "1", "field")
+	if answer.Kind == reply.Error && strings.Contains(answer.Text, "unknown command") {
+		return nil, errOldServer
 	}
-	o := &observer{lease: lease, client: redis.NewClient(options), monitor: monitor, feed: bufio.NewReader(monitor), marker: judge.Word() + judge.Word()}
-	if err := o.prepare(ctx); err != nil {
-		o.close()
-		return nil, err
-	}
-	return o, nil
+	return o, err
 }
 
-func (o *observer) prepare(ctx context.Context) error {
-	if err := o.client.HPExpireTime(ctx, o.marker, "field").Err(); redis.HasErrorPrefix(err, "unknown command") {
-		return errOldServer
-	}
-	if _, err := o.monitor.Write(reply.AppendCommand(nil, []string{"MONITOR"})); err != nil {
-		return err
-	}
-	answer, _, err := reply.Read(o.feed)
-	if err == nil && answer.Kind == reply.Error {
-		return fmt.Errorf("grading needs MONITOR: %s", answer.Text)
-	}
-	return err
-}
-
-func (o *observer) close() {
-	_ = o.client.Close()
-	_ = o.monitor.Close()
-}
-
-func (o *observer) do(ctx context.Context, commands ...judge.Command) error {
+func words(commands []judge.Command) (all [][]string) {
 	for _, command := range commands {
-		if err := o.client.Do(ctx, command...).Err(); err != nil && !errors.Is(err, redis.Nil) {
-			return fmt.Errorf("the judge's %v failed: %w", command[0], err)
+		args := make([]string, len(command))
+		for i, arg := range command {
+			args[i] = fmt.Sprint(arg)
 		}
+		all = append(all, args)
 	}
-	return nil
+	return all
 }
 
-// probe returns the replies to commands as redis-cli prints them. It needs a
-// plain connection, since go-redis does not tell a status from a string.
-func (o *observer) probe(ctx context.Context, commands []judge.Command) (replies []string, err error) {
+// probe returns the replies to commands as redis-cli prints them.
+func (o *observer) probe(commands []judge.Command) (replies []string, err error) {
 	if len(commands) == 0 {
 		return nil, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, startLimit)
-	defer cancel()
-	probing, err := dial(ctx, o.lease)
-	if err != nil {
-		return nil, err
-	}
-	for _, command := range commands {
-		var args []string
-		for _, arg := range command {
-			args = append(args, fmt.Sprint(arg))
-		}
-		answer, err := probing.exchange(args)
-		if err != nil {
-			return nil, fmt.Errorf("the judge's %s failed: %w", args[0], cmp.Or(ctx.Err(), err))
-		}
+	answers, err := o.link.Pipeline(words(commands))
+	for _, answer := range answers {
 		replies = append(replies, reply.Format(reply.Terminal, answer))
 	}
-	return replies, nil
+	return replies, err
 }
 
-// ran returns the commands that Redis has run since ran was last called, those
-// inside transactions and scripts included.
-func (o *observer) ran(ctx context.Context) (commands [][]string, err error) {
+func runsScript(args []string) bool { return command.Lookup(args).RunsScript }
+
+// withScripts calls run, and returns commands with those that each script among
+// them ran, after that script.
+func (o *observer) withScripts(commands [][]string, run func() error) (ran [][]string, err error) {
+	if !slices.ContainsFunc(commands, runsScript) {
+		return commands, run()
+	}
+	if o.monitor == nil {
+		if o.monitor, err = o.watch(); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := o.scriptsRun(); err != nil { // the grader's own
+		return nil, err
+	}
+	if err := run(); err != nil {
+		return nil, err
+	}
+	bodies, err := o.scriptsRun()
+	for _, args := range commands {
+		if ran = append(ran, args); runsScript(args) && len(bodies) > 0 {
+			ran, bodies = append(ran, bodies[0]...), bodies[1:]
+		}
+	}
+	return ran, err
+}
+
+// scriptsRun returns the commands of each script that has run since it was last called.
+func (o *observer) scriptsRun() (bodies [][][]string, err error) {
 	// MONITOR keeps the order of execution, so the marker ends the list.
-	if err := o.client.Echo(ctx, o.marker).Err(); err != nil {
+	if _, err := o.link.Exchange("ECHO", o.marker); err != nil {
 		return nil, err
 	}
 	for {
-		line, _, err := reply.Read(o.feed)
-		if err != nil {
+		switch ran, err := o.monitor.Next(); {
+		case err != nil:
 			return nil, err
-		}
-		switch command := monitored(line.Text); {
-		case len(command) == 2 && command[1] == o.marker:
-			return commands, nil
-		case len(command) > 0 && len(commands) < maxCommands:
-			commands = append(commands, command)
+		case slices.Equal(ran.Args, []string{"ECHO", o.marker}):
+			return bodies, nil
+		case runsScript(ran.Args):
+			bodies = append(bodies, nil)
+		case ran.InScript && len(bodies) > 0 && len(bodies[len(bodies)-1]) < maxCommands:
+			bodies[len(bodies)-1] = append(bodies[len(bodies)-1], ran.Args)
 		}
 	}
 }
 
-// monitored reads a line such as: 1700000000.123456 [0 lua] "hset" "k" "f" "v".
-func monitored(line string) (command []string) {
-	for rest := line[strings.Index(line, `] "`)+2:]; strings.HasPrefix(rest, `"`); rest = strings.TrimPrefix(rest, " ") {
-		var word string
-		word, rest, _ = reply.Unquote(rest)
-		command = append(command, word)
-	}
-	if len(command) > 0 {
-		command[0] = strings.ToUpper(command[0])
-	}
-	return command
-}
-
-// stateScript reads everything in one step, so that a state is one moment.
-// Times go as strings, since cjson rounds numbers to 14 digits.
+// stateScript reads everything in one step, so that a state is one moment. It
+// gives the time, and then for each key its name, type, deadline, content and
+// the deadlines of its fields.
 const stateScript = `
-local function ms(n) return string.format('%d', n) end
-local time, keys = redis.call('TIME'), {}
+local state = {redis.call('TIME')}
 for i, name in ipairs(redis.call('KEYS', '*')) do
   if i > 500 then break end
-  local key = {type = redis.call('TYPE', name).ok, deadline = ms(redis.call('PEXPIRETIME', name))}
-  if key.type == 'string' then
-    key.value = redis.call('GET', name)
-  elseif key.type == 'hash' then
-    key.fields, key.timers = {}, {}
-    local flat = redis.call('HGETALL', name)
-    for j = 1, #flat, 2 do
-      key.fields[flat[j]] = flat[j + 1]
-      local deadline = redis.call('HPEXPIRETIME', name, 'FIELDS', 1, flat[j])[1]
-      if deadline > 0 then key.timers[flat[j]] = deadline end
+  local kind, content, timers = redis.call('TYPE', name).ok, '', {}
+  if kind == 'string' then
+    content = redis.call('GET', name)
+  elseif kind == 'hash' then
+    content = redis.call('HGETALL', name)
+    for from = 1, #content, 4000 do
+      local fields = {}
+      for j = from, math.min(from + 3999, #content), 2 do fields[#fields + 1] = content[j] end
+      for _, deadline in ipairs(redis.call('HPEXPIRETIME', name, 'FIELDS', #fields, unpack(fields))) do timers[#timers + 1] = deadline end
     end
-  elseif key.type ~= 'none' then
-    key.value = redis.sha1hex(redis.call('DUMP', name))
+  elseif kind ~= 'none' then
+    content = redis.sha1hex(redis.call('DUMP', name))
   end
-  if key.type ~= 'none' then keys[name] = key end
+  if kind ~= 'none' then state[#state + 1] = {name, kind, redis.call('PEXPIRETIME', name), content, timers} end
 end
-return cjson.encode({at = ms(time[1] * 1000 + math.floor(time[2] / 1000)), keys = keys})`
+return state`
 
-func (o *observer) state(ctx context.Context) (judge.State, error) {
-	var read struct {
-		At   int64 `json:"at,string"`
-		Keys map[string]struct {
-			Type, Value string
-			Deadline    int64 `json:"deadline,string"`
-			Fields      map[string]string
-			Timers      map[string]float64
+// stateAfter runs the judge's commands, and reads every key.
+func (o *observer) stateAfter(commands ...judge.Command) (judge.State, error) {
+	sent := append(words(commands), []string{"EVAL", stateScript, "0"})
+	answers, err := o.link.Pipeline(sent)
+	if err != nil {
+		return judge.State{}, err
+	}
+	if i := slices.IndexFunc(answers, func(answer reply.Value) bool { return answer.Kind == reply.Error }); i >= 0 {
+		return judge.State{}, fmt.Errorf("the judge's %s failed: %s", sent[i][0], answers[i].Text)
+	}
+	read := answers[len(commands)].Items
+	clock := read[0].Items
+	state := judge.State{At: time.UnixMilli(number(clock[0])*1000 + number(clock[1])/1000), Keys: map[string]judge.Key{}}
+	o.ahead = time.Until(state.At)
+	for _, row := range read[1:] {
+		state.Keys[row.Items[0].Text] = keyOf(row.Items[1].Text, number(row.Items[2]), row.Items[3], row.Items[4].Items)
+	}
+	return state, nil
+}
+
+// now is the time on the server's clock, once a state has been read.
+func (o *observer) now() time.Time { return time.Now().Add(o.ahead).Truncate(time.Millisecond) }
+
+func keyOf(kind string, deadline int64, content reply.Value, timers []reply.Value) judge.Key {
+	key := judge.Key{Type: kind, Value: content.Text, Fields: make(map[string]string, len(timers)), FieldDeadlines: map[string]time.Time{}}
+	if deadline > 0 {
+		key.Deadline = time.UnixMilli(deadline)
+	}
+	for i, timer := range timers {
+		field := content.Items[2*i].Text
+		key.Fields[field] = content.Items[2*i+1].Text
+		if deadline := number(timer); deadline > 0 {
+			key.FieldDeadlines[field] = time.UnixMilli(deadline)
 		}
 	}
-	encoded, err := o.client.Eval(ctx, stateScript, nil).Text()
-	if err == nil {
-		err = json.Unmarshal([]byte(encoded), &read)
-	}
-	state := judge.State{At: time.UnixMilli(read.At), Keys: map[string]judge.Key{}}
-	for name, k := range read.Keys {
-		key := judge.Key{Type: k.Type, Value: k.Value, Fields: k.Fields, FieldDeadlines: map[string]time.Time{}}
-		if k.Deadline > 0 {
-			key.Deadline = time.UnixMilli(k.Deadline)
-		}
-		for field, deadline := range k.Timers {
-			key.FieldDeadlines[field] = time.UnixMilli(int64(deadline))
-		}
-		state.Keys[name] = key
-	}
-	return state, err
+	return key
+}
+
+func number(v reply.Value) int64 {
+	n, _ := strconv.ParseInt(v.Text, 10, 64) // the script above gives only numbers here
+	return n
 }

@@ -45,34 +45,52 @@ type program struct {
 	stdin   *os.File
 	output  *output
 	calls   int
+	// tap is nil unless the judge chooses the program's random bytes.
+	tap *tap
 }
 
-func startProgram(ctx context.Context, built executable, redisURL string) (*program, error) {
-	theirs, stdin, err := os.Pipe()
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = theirs.Close() }()
-	out := &output{answers: make(chan answer, 1), flooded: make(chan struct{})}
+func startProgram(ctx context.Context, built executable, redisURL string, tapped bool) (_ *program, err error) {
+	p := &program{built: built, output: &output{answers: make(chan answer, 1), flooded: make(chan struct{})}}
 	cmd := exec.Command(built.command[0], built.command[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = built.dir, theirs, out, out
+	cmd.Dir, cmd.Stdout, cmd.Stderr = built.dir, p.output, p.output
 	cmd.Env = append(cmd.Environ(), "REDIS_URL="+redisURL, "NO_COLOR=1", "FORCE_COLOR=0")
-	process, err := proc.Start(ctx, cmd)
+	modules := []string{built.root}
+	if tapped {
+		if p.tap, err = openTap(); err != nil {
+			return nil, err
+		}
+		cmd.Env, modules = append(cmd.Env, p.tap.variables()...), append(modules, p.tap.dir)
+	}
+	if built.language == Python {
+		cmd.Env = append(append(cmd.Env, pythonVariables...), pythonPath(modules...))
+	}
+	var theirs *os.File
+	if theirs, p.stdin, err = os.Pipe(); err == nil {
+		defer func() { _ = theirs.Close() }()
+		cmd.Stdin = theirs
+		p.process, err = proc.Start(ctx, cmd)
+	}
 	if err != nil {
-		_ = stdin.Close()
+		p.stop()
 		return nil, err
 	}
-	process.LimitMemory(maxMemory)
-	return &program{built: built, process: process, stdin: stdin, output: out}, nil
+	p.process.LimitMemory(maxMemory)
+	return p, nil
 }
 
 func (p *program) stop() {
-	p.process.Kill()
+	if p.process != nil {
+		p.process.Kill()
+	}
+	if p.tap != nil {
+		p.tap.remove()
+	}
 	_ = p.stdin.Close()
 }
 
-// ask sends one request and waits for its answer.
-func (p *program) ask(ctx context.Context, op string, args judge.Args, limit time.Duration) (answer, error) {
+// ask sends one request and waits for its answer. excused, if not nil, tells
+// how much of the time so far does not count towards the limit.
+func (p *program) ask(ctx context.Context, op string, args judge.Args, limit time.Duration, excused func() time.Duration) (answer, error) {
 	p.calls++
 	line, err := json.Marshal(request{Call: p.calls, Op: op, Args: args})
 	if err != nil {
@@ -82,6 +100,8 @@ func (p *program) ask(ctx context.Context, op string, args judge.Args, limit tim
 	// A program that does not read must not block the grader; one that has ended is noticed below.
 	go func() { _, _ = p.stdin.Write(append(line, '\n')) }()
 
+	late, stop := after(limit, excused)
+	defer stop()
 	select {
 	case a := <-p.output.answers:
 		return a, nil
@@ -95,7 +115,7 @@ func (p *program) ask(ctx context.Context, op string, args judge.Args, limit tim
 			return answer{}, p.built.explainExit(p.process.Wait(), p.output.cutTrace())
 		}
 	case <-p.output.flooded:
-	case <-time.After(limit):
+	case <-late:
 		if p.calls == 1 {
 			return answer{}, judge.Mistakef("your program started but did not answer in %v, and was stopped. It must answer each line on stdin, and flush", limit)
 		}
@@ -104,6 +124,26 @@ func (p *program) ask(ctx context.Context, op string, args judge.Args, limit tim
 		return answer{}, context.Cause(ctx)
 	}
 	return answer{}, judge.Mistakef("your program printed more than %d MiB in one call, and was stopped. Is there a print inside an endless loop?", maxOutput>>20)
+}
+
+// after returns a channel that is closed once limit has passed, besides what is excused.
+func after(limit time.Duration, excused func() time.Duration) (late <-chan struct{}, stop func()) {
+	began := time.Now()
+	ctx, stop := context.WithCancel(context.Background())
+	go func() {
+		defer stop()
+		for left := limit; left > 0; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(left):
+			}
+			if left = limit - time.Since(began); excused != nil {
+				left += excused()
+			}
+		}
+	}()
+	return ctx.Done(), stop
 }
 
 // output takes a program's stdout and stderr, and parts the answers from the log.

@@ -1,37 +1,82 @@
 package exercises
 
 import (
-	"context"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/rehearse/rehearse/harness/judge"
+	"github.com/rehearse/rehearse/labs/internal/scenario"
+)
+
+const (
+	shorterToken judge.Trait = "the new token is shorter than the old one"
+	sameToken    judge.Trait = "the new token is the same as the old one"
+	oddToken     judge.Trait = "the token has quotes, capitals, spaces and line breaks"
+	longToken    judge.Trait = "the token is 10 KB long"
 )
 
 func vault() judge.Judge {
-	return judge.Judge{
-		{Title: "renews a vault that is running out", Claim: "vault", Run: refreshWith(30 * time.Minute)},
-		{Title: "shortens a vault from before the change", Claim: "trap-37", Run: refreshWith(720 * time.Hour)},
-		{Title: "gives a new vault its lifetime", Claim: "vault", Run: refreshWith(0)},
+	missing := judge.Case{scenario.Missing}
+	contract := judge.Contract{
+		Axes: []judge.Axis{
+			scenario.Names, {shorterToken, sameToken, oddToken, longToken}, append(judge.Axis{scenario.Missing}, scenario.TimeLeft...),
+			scenario.Durations, {scenario.Neighbours},
+		},
+		Heavy: []judge.Trait{scenario.Crowded}, Paths: []judge.Case{missing, {sameToken}}, CrashClaim: "ghost", RaceClaim: "vault",
+		Scenario: func(d *judge.Draw) judge.Scenario {
+			s := scenario.Name(d)
+			lifetime := judge.Countdown{Length: scenario.Duration(d, 30*time.Hour, 45*time.Hour), Setting: "lifetime"}
+			old, token := tokens(d)
+			if s.StoreOthers(d.Word()); !d.Has(scenario.Missing) {
+				d.World.Set(s.Key, old)
+				s.Age(lifetime.Length)
+			}
+			store := func(w *judge.World) judge.Outcome {
+				w.Set(s.Key, token)
+				w.Expire(s.Key, lifetime)
+				return judge.Outcome{}
+			}
+			// The lesson's SET XX does not bring back a vault that a logout has deleted.
+			storeIfThere := func(w *judge.World) judge.Outcome {
+				if !w.Exists(s.Key) {
+					return judge.Outcome{MayFail: true}
+				}
+				return store(w)
+			}
+			rival := judge.Event{Story: "another refresh renews the vault", Do: func(w *judge.World) { w.Expire(s.Key, lifetime) }}
+			return judge.Scenario{
+				Op: "store_token", Prefix: s.Prefix, Keys: []string{s.Key},
+				Args:  judge.Args{"id": s.ID, "token": token, "lifetime_ms": lifetime.Length.Milliseconds()},
+				Model: store, Alternatives: []judge.Model{storeIfThere},
+				Events: []judge.Event{rival, s.Expiry(""), s.Logout("")},
+				Diagnoses: []judge.Expectation{func(c *judge.Call) error {
+					if got := c.After.Keys[s.Key]; got.Type == "string" && got.Value != token && !d.Has(longToken) {
+						return &judge.Mistake{Message: "the vault does not hold the new token", Want: strconv.Quote(token), Got: strconv.Quote(got.Value)}
+					}
+					return nil
+				}},
+			}
+		},
 	}
+	return contract.Judge(
+		contract.Holds("renews a vault that is running out", "vault", judge.Case{}, judge.Case{sameToken}),
+		contract.Holds("shortens a vault from before the change", "trap-37", judge.Case{scenario.LongerLeft}),
+		contract.Holds("copes with a vault that is gone", "vault", missing),
+	)
 }
 
-// refreshWith refreshes a vault that has that long left; 0 means there is none.
-func refreshWith(left time.Duration) func(context.Context, *judge.T) error {
-	return func(ctx context.Context, t *judge.T) error {
-		id, token, lifetime := judge.Word(), "token-"+judge.Word(), judge.Unusual(30*time.Hour, 45*time.Hour)
-		key := t.Prefix + id
-		request := judge.Request{Op: "store_token", Args: judge.Args{"id": id, "token": token, "lifetime_ms": lifetime.Milliseconds()}}
-		if left > 0 {
-			request.Given = []judge.Command{{"SET", key, "token-old", "PX", left.Milliseconds()}}
-		}
-		stored := func(c *judge.Call) error {
-			if got := c.After.Keys[key].Value; got != token {
-				return &judge.Mistake{Message: "the vault does not hold the new token", Want: token, Got: got}
-			}
-			return nil
-		}
-		emptied := func(state judge.State) bool { return left > 0 && !state.Keys[key].Exists() }
-		return t.Try(ctx, request, judge.TouchesOnly(key), stored, judge.Expires(key, lifetime, "lifetime"), judge.AlwaysExpiring(),
-			judge.Never(emptied, "after your %s there is no vault; a request at that moment would find a ghost session"))
+func tokens(d *judge.Draw) (old, token string) {
+	old, token = "token-"+d.Word(), "token-"+d.Word()
+	switch {
+	case d.Has(shorterToken):
+		old += d.Word()
+	case d.Has(sameToken):
+		old = token
+	case d.Has(oddToken):
+		token = ` Bearer {"it's": "C:\new %s ]]"} โทเคน ` + token + "\r\n"
+	case d.Has(longToken):
+		token += strings.Repeat(d.Word(), 1700)
 	}
+	return old, token
 }

@@ -1,33 +1,32 @@
 package exercises
 
 import (
-	"context"
-
 	"github.com/rehearse/rehearse/harness/judge"
+	"github.com/rehearse/rehearse/labs/internal/scenario"
 )
 
 func create() judge.Judge {
-	creating := func(s session) judge.Request {
-		return judge.Request{Op: "create", Args: judge.Args{"id": s.id, "fields": s.fields, "idle_ms": s.idle.Milliseconds()}}
-	}
-	return judge.Judge{
-		{Title: "stores the session as a hash", Claim: "hash", Run: func(ctx context.Context, t *judge.T) error {
-			s := newSession(t)
-			return t.Try(ctx, creating(s), judge.TouchesOnly(s.key), judge.Holds(s.key, s.fields))
-		}},
-		{Title: "gives the key its TTL", Claim: "idle", Run: func(ctx context.Context, t *judge.T) error {
-			s := newSession(t)
-			return t.Try(ctx, creating(s), judge.Expires(s.key, s.idle, "idle"), judge.KeepsFieldTimers(s.key, s.key))
-		}},
-		{Title: "survives a crash between commands", Claim: "atomic-create", Run: func(ctx context.Context, t *judge.T) error {
-			s := newSession(t)
-			partial := func(state judge.State) bool {
-				key := state.Keys[s.key]
-				return key.Exists() && len(key.Fields) < len(s.fields)
+	const oneField judge.Trait = "there is only one field"
+	contract := judge.Contract{
+		Axes:  []judge.Axis{scenario.Names, {scenario.OddValues, scenario.Anonymous, oneField}, scenario.Durations, {scenario.Neighbours}},
+		Heavy: heavy, Unshared: true, CrashClaim: "atomic-create",
+		Scenario: func(d *judge.Draw) judge.Scenario {
+			s, idle := scenario.Name(d), drawIdle(d)
+			fields := s.Fields(nil)
+			if d.Has(oneField) {
+				fields = map[string]string{"userId": d.Word()}
 			}
-			return t.Try(ctx, creating(s), judge.AlwaysExpiring(),
-				judge.Never(partial, "after your %s the session has only some of its fields; a crash there would leave it so"),
-				judge.Holds(s.key, s.fields), judge.Expires(s.key, s.idle, "idle"))
-		}},
+			s.StoreOthers(fields["userId"])
+			return judge.Scenario{
+				Op: "create", Prefix: s.Prefix, Args: judge.Args{"id": s.ID, "fields": fields, "idle_ms": idle.Length.Milliseconds()}, Keys: []string{s.Key},
+				Model: func(w *judge.World) judge.Outcome {
+					w.SetFields(s.Key, fields)
+					w.Expire(s.Key, idle)
+					return judge.Outcome{}
+				},
+				Atomic: "after your %s the session is there, but is not yet what it should be; a crash would leave it so",
+			}
+		},
 	}
+	return contract.Judge(contract.Holds("stores the session as a hash with a TTL", "hash"))
 }

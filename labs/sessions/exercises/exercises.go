@@ -4,12 +4,10 @@
 package exercises
 
 import (
-	"maps"
-	"slices"
-	"strconv"
 	"time"
 
 	"github.com/rehearse/rehearse/harness/judge"
+	"github.com/rehearse/rehearse/labs/internal/scenario"
 )
 
 // Judges returns the judges by the name of their exercise.
@@ -20,46 +18,24 @@ func Judges() map[string]judge.Judge {
 	}
 }
 
-// session is a session with random content, most of whose time has run out.
-type session struct {
-	id, key    string
-	fields     map[string]string
-	idle, left time.Duration
+// drawIdle draws an idle timeout.
+func drawIdle(d *judge.Draw) judge.Countdown {
+	return judge.Countdown{Length: scenario.Duration(d, 20*time.Minute, 50*time.Minute), Setting: "idle"}
 }
 
-func newSession(t *judge.T) session {
-	id := judge.Word()
-	return session{
-		id: id, key: t.Prefix + id,
-		// One field has a random name, so that no solution can list them all.
-		fields: map[string]string{"userId": judge.Word(), "lastSeen": "1700000000000", judge.Word(): "on"},
-		idle:   judge.Unusual(20*time.Minute, 50*time.Minute),
-		left:   judge.Unusual(5*time.Minute, 10*time.Minute),
-	}
-}
-
-// stored returns the commands that put the session in Redis, and then the extra ones.
-func (s session) stored(extra ...judge.Command) []judge.Command {
-	return slices.Concat(judge.Hash(s.key, s.fields, s.left), extra)
-}
-
-// with returns the session with one more field, or a new value in one.
-func (s session) with(field, value string) session {
-	s.fields = maps.Clone(s.fields)
-	s.fields[field] = value
+// stored draws a session and puts it in Redis, with most of idle run out.
+func stored(d *judge.Draw, idle time.Duration) scenario.Session {
+	s := scenario.Name(d)
+	s.Store(s.Fields(map[string]string{"lastSeen": "1700000000000"}), idle)
 	return s
 }
 
-// request is a call about the session, made at a time that it also returns.
-func (s session) request(op string, given []judge.Command) (request judge.Request, nowMS string) {
-	now := time.Now().UnixMilli()
-	args := judge.Args{"id": s.id, "idle_ms": s.idle.Milliseconds(), "now_ms": now}
-	return judge.Request{Op: op, Args: args, Given: given}, strconv.FormatInt(now, 10)
+// sessionAxes are the ways in which any stored session varies, and more.
+func sessionAxes(more ...judge.Axis) []judge.Axis {
+	return append([]judge.Axis{scenario.Names, scenario.Contents, scenario.TimeLeft, {scenario.Neighbours}}, more...)
 }
 
-// ends is the session going away in the middle of a call.
-func (s session) ends(story string) judge.Interruption {
-	return judge.Interruption{Story: story, Commands: []judge.Command{{"DEL", s.key}}}
-}
-
-func anyKey(state judge.State) bool { return len(state.Keys) > 0 }
+var (
+	missing = judge.Case{scenario.Missing}
+	heavy   = []judge.Trait{scenario.Large, scenario.Crowded}
+)

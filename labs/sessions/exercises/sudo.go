@@ -1,48 +1,63 @@
 package exercises
 
 import (
-	"context"
 	"time"
 
 	"github.com/rehearse/rehearse/harness/judge"
+	"github.com/rehearse/rehearse/labs/internal/scenario"
+)
+
+const (
+	grantedBefore judge.Trait = "sudo is already set, with part of its window left"
+	grantedLonger judge.Trait = "sudo is already set, with more than the new window left"
+	revoked       judge.Trait = "sudo is there with the value 0"
 )
 
 func sudo() judge.Judge {
-	return judge.Judge{
-		{Title: "sets a flag that ends before the session", Claim: "field-expiry", Run: func(ctx context.Context, t *judge.T) error {
-			s := newSession(t)
-			return grantSudo(ctx, t, s, s.stored())
-		}},
-		{Title: "starts the window again", Claim: "field-timer-cleared", Run: func(ctx context.Context, t *judge.T) error {
-			s := newSession(t).with("sudo", "1")
-			return grantSudo(ctx, t, s, s.stored(judge.Command{"HEXPIRE", s.key, 41, "FIELDS", 1, "sudo"}))
-		}},
+	grants := judge.Axis{grantedBefore, grantedLonger, revoked}
+	contract := judge.Contract{
+		Axes:  sessionAxes(scenario.Durations, grants, judge.Axis{scenario.Anonymous}),
+		Heavy: heavy, Paths: judge.Each(grants), CrashClaim: "field-timer-cleared",
+		Scenario: func(d *judge.Draw) judge.Scenario {
+			idle := d.Unusual(40*time.Minute, 50*time.Minute)
+			s := stored(d, idle)
+			window := judge.Countdown{Length: scenario.Duration(d, 2*time.Minute, 4*time.Minute), Setting: "window"}
+			earlierGrant(d, s.Key, window.Length)
+			runsOut := judge.Event{Story: "the old sudo runs out", Routine: true, Do: func(w *judge.World) { w.RunOutField(s.Key, "sudo") }}
+			return judge.Scenario{
+				Op: "grant_sudo", Prefix: s.Prefix, Args: judge.Args{"id": s.ID, "window_ms": window.Length.Milliseconds()}, Keys: []string{s.Key},
+				Model: func(w *judge.World) judge.Outcome {
+					w.SetField(s.Key, "sudo", "1")
+					w.ExpireField(s.Key, "sudo", window)
+					return judge.Outcome{}
+				},
+				Events: append(s.Writes(), s.Renewal(idle), runsOut),
+				Diagnoses: []judge.Expectation{func(c *judge.Call) error {
+					if c.Meets(judge.Expires(s.Key, window)) != nil {
+						return nil
+					}
+					return judge.Mistakef("you gave the window to the key. That is the whole session's timer; only the field should end early")
+				}},
+			}
+		},
 	}
+	return contract.Judge(
+		contract.Holds("sets a flag that ends by itself", "field-expiry"),
+		contract.Holds("starts the window again", "field-timer-cleared", judge.Each(grants)...),
+		contract.Holds("leaves the other fields alone", "field-timer-cleared", judge.Case{scenario.Timed}),
+	)
 }
 
-func grantSudo(ctx context.Context, t *judge.T, s session, given []judge.Command) error {
-	window := judge.Unusual(2*time.Minute, 4*time.Minute)
-	timed := func(c *judge.Call) error {
-		before, after := c.Before.Keys[s.key].FieldDeadlines["sudo"], c.After.Keys[s.key].FieldDeadlines["sudo"]
-		switch {
-		case after.IsZero() && c.Sent("HEXPIRE", "HPEXPIRE", "HEXPIREAT", "HPEXPIREAT") != "":
-			return judge.Mistakef("sudo has no timer, although you set one: a timer needs an existing field, and a later HSET clears it")
-		case after.IsZero():
-			return judge.Mistakef("sudo has no timer, so it lasts as long as the session")
-		case c.Restarted(after, window):
-			return nil
-		case c.Kept(before, after):
-			return judge.Mistakef("sudo kept its old timer, %d s; a new grant should start again from window, %d s", c.After.Left(after), window/time.Second)
-		}
-		return c.WrongDuration("the timer of sudo", after, window, "window")
+func earlierGrant(d *judge.Draw, key string, window time.Duration) {
+	left := window / 2
+	switch {
+	case d.Has(revoked):
+		d.World.SetField(key, "sudo", "0")
+	case d.Has(grantedLonger):
+		left = 3 * window
+		fallthrough
+	case d.Has(grantedBefore):
+		d.World.SetField(key, "sudo", "1")
+		d.World.ExpireField(key, "sudo", judge.Countdown{Length: left})
 	}
-	untimed := func(state judge.State) bool {
-		key := state.Keys[s.key]
-		return key.Fields["sudo"] != "" && key.FieldDeadlines["sudo"].IsZero()
-	}
-	request := judge.Request{Op: "grant_sudo", Args: judge.Args{"id": s.id, "window_ms": window.Milliseconds()}, Given: given}
-	return t.Try(ctx, request, judge.TouchesOnly(s.key), judge.Holds(s.key, s.with("sudo", "1").fields),
-		judge.KeepsDeadline(s.key, s.key, "That is the whole session's timer; only the field should end early"),
-		timed, judge.KeepsFieldTimers(s.key, s.key, "sudo"),
-		judge.Never(untimed, "after your %s sudo is set with no timer; a crash before the next command would make it permanent"))
 }

@@ -1,41 +1,34 @@
 package exercises
 
 import (
-	"context"
-
 	"github.com/rehearse/rehearse/harness/judge"
+	"github.com/rehearse/rehearse/labs/internal/scenario"
 )
 
 func touch() judge.Judge {
-	return judge.Judge{
-		{Title: "returns the session", Claim: "hash", Run: func(ctx context.Context, t *judge.T) error {
-			s := newSession(t)
-			request, _ := s.request("touch", s.stored())
-			return t.Try(ctx, request, judge.Returns(s.fields, "the session exists, but you did not return its fields"))
-		}},
-		{Title: "restarts the countdown", Claim: "sliding", Run: func(ctx context.Context, t *judge.T) error {
-			s := newSession(t)
-			request, _ := s.request("touch", s.stored())
-			return t.Try(ctx, request, judge.Expires(s.key, s.idle, "idle"), judge.Holds(s.key, s.fields),
-				judge.KeepsFieldTimers(s.key, s.key), judge.AlwaysExpiring(), judge.TouchesOnly(s.key))
-		}},
-		{Title: "finds nothing under an unknown id", Claim: "expire-missing", Run: func(ctx context.Context, t *judge.T) error {
-			request, _ := newSession(t).request("touch", nil)
-			return t.Try(ctx, request, judge.Never(anyKey, "your %s created a key for an id that has no session"),
-				judge.Returns(nil, "there is no such session, but you returned one. HGETALL answers with an empty hash for a missing key"))
-		}},
-		{Title: "renews what it returns", Claim: "sliding", Run: func(ctx context.Context, t *judge.T) error {
-			s := newSession(t)
-			request, _ := s.request("touch", s.stored())
-			expiry := s.ends("the session expires")
-			return t.Race(ctx, request, expiry, judge.Gone(s.key, "the session expired in the middle of your call, and you wrote it back"),
-				func(c *judge.Call) error {
-					_, renewed := c.FirstStep(func(state judge.State) bool { return c.Restarted(state.Keys[s.key].Deadline, s.idle) })
-					if renewed || c.Failure != nil {
-						return nil
+	contract := judge.Contract{
+		Axes:  sessionAxes(scenario.Durations, judge.Axis{scenario.Missing, scenario.Anonymous}),
+		Heavy: heavy, Paths: []judge.Case{missing}, RaceClaim: "sliding",
+		Scenario: func(d *judge.Draw) judge.Scenario {
+			idle := drawIdle(d)
+			s := stored(d, idle.Length)
+			return judge.Scenario{
+				Op: "touch", Prefix: s.Prefix, Args: judge.Args{"id": s.ID, "idle_ms": idle.Length.Milliseconds()}, Keys: []string{s.Key},
+				Model: func(w *judge.World) judge.Outcome {
+					if !w.Exists(s.Key) {
+						return judge.Outcome{Otherwise: "there is no such session, but you returned one. HGETALL answers with an empty hash for a missing key"}
 					}
-					return judge.Returns(nil, "the session expired between your read and your renewal, and you returned it as if it were alive")(c)
-				})
-		}},
+					w.Expire(s.Key, idle)
+					return judge.Outcome{Result: w.Fields(s.Key), Otherwise: "the session exists, but you did not return its fields"}
+				},
+				Events: append(s.Writes(),
+					s.Expiry("Renew it in the same step as you read it, or look at what the renewal answers"), s.Logout("")),
+			}
+		},
 	}
+	return contract.Judge(
+		contract.Holds("returns the session and restarts its countdown", "sliding", judge.Cross(judge.Axis{scenario.JustRenewed, scenario.LongerLeft})...),
+		contract.Holds("finds nothing under an unknown id", "expire-missing", missing),
+		contract.Holds("leaves the fields' timers alone", "field-timer-cleared", judge.Case{scenario.Timed}),
+	)
 }

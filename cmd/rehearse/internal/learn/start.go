@@ -22,7 +22,7 @@ const kitDir = "grader"
 // StartOptions say what a workspace gets.
 type StartOptions struct {
 	// Courses are those asked for. None means those that the workspace already
-	// has, or else the built-in ones that come in the language.
+	// has, or else the built-in ones.
 	Courses []*course.Course
 	BuiltIn []*course.Course
 	// Lang is empty for each course's own: Go, if it has it.
@@ -33,9 +33,7 @@ type StartOptions struct {
 
 // Started tells what Start did.
 type Started struct {
-	Courses []Enrolled
-	// LeftOut names the built-in courses that do not come in the language.
-	LeftOut       []string
+	Courses       []Enrolled
 	Written, Kept int
 }
 
@@ -109,14 +107,11 @@ func (w *Workspace) choose(opts StartOptions, started *Started) error {
 	for _, c := range have {
 		wanted = append(wanted, c.Course)
 	}
-	optional := len(wanted) == 0
-	if optional {
+	if len(wanted) == 0 {
 		wanted = opts.BuiltIn
 	}
-	var offers []string
 	for _, c := range wanted {
 		offered := languagesOf(c)
-		offers = append(offers, offered...)
 		current := w.languageInUse(c, progress)
 		lang := cmp.Or(opts.Lang, current, offered[0])
 		switch {
@@ -128,17 +123,11 @@ func (w *Workspace) choose(opts StartOptions, started *Started) error {
 			return fmt.Errorf("%s already has the course %s in %s; give another folder for %s", w.Dir, c.Name, current, lang)
 		case lang != "" && slices.Contains(offered, lang):
 			started.Courses = append(started.Courses, Enrolled{Course: c, Lang: lang})
-		case optional:
-			started.LeftOut = append(started.LeftOut, c.Name)
 		case offered[0] == "":
 			return fmt.Errorf("%s: every exercise needs a main file in one same language, such as %s/main.go", c.Dir, c.Exercises[0].File(course.StarterDir))
 		default:
-			return fmt.Errorf("the course %s comes in %s, not in %s", c.Name, strings.Join(offered, " and "), lang)
+			return fmt.Errorf("the course %s comes in %s, not in %s", c.Name, strings.Join(offered, ", "), lang)
 		}
-	}
-	if len(started.Courses) == 0 {
-		slices.Sort(offers)
-		return fmt.Errorf("no course comes in %q; there is %s", opts.Lang, strings.Join(slices.Compact(offers), " and "))
 	}
 	return nil
 }
@@ -211,6 +200,7 @@ func create(name string, content []byte) error {
 }
 
 const gitignore = `node_modules/
+.venv/
 .rehearse/lock
 .rehearse/saved/
 `
