@@ -203,7 +203,7 @@ func (r *labRun) execute(ctx context.Context, stdout io.Writer) lab.Outcome {
 	}
 
 	if r.lab.Func == nil {
-		return r.executeProgram(ctx, env)
+		return r.executeProgram(ctx, env, server)
 	}
 	limited, cancel := context.WithTimeout(ctx, r.lab.Timeout.Duration)
 	defer cancel()

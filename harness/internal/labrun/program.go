@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/rehearse/rehearse/harness/internal/program"
+	"github.com/rehearse/rehearse/harness/internal/server"
 	"github.com/rehearse/rehearse/harness/internal/timeline"
 	"github.com/rehearse/rehearse/harness/lab"
 	"github.com/rehearse/rehearse/harness/result"
@@ -24,13 +25,15 @@ var programSlots = semaphore.NewWeighted(16)
 
 // executeProgram is lab.Execute for a lab in any language: a command whose
 // stdout is its output.
-func (r *labRun) executeProgram(ctx context.Context, env lab.Env) lab.Outcome {
+func (r *labRun) executeProgram(ctx context.Context, env lab.Env, lease *server.Server) lab.Outcome {
 	options, err := timeline.ClientOptions(env.RedisURL)
 	if err != nil {
 		return lab.Outcome{Err: err}
 	}
 	watcher := redis.NewClient(options)
 	defer func() { _ = watcher.Close() }()
+	commands := overhear(ctx, lease, r.Pool.Redact)
+	defer commands.hangUp()
 
 	limit := r.lab.Timeout.Duration
 	limited, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not end within %s", lab.Spell(limit)))
@@ -44,7 +47,9 @@ func (r *labRun) executeProgram(ctx context.Context, env lab.Env) lab.Outcome {
 		return lab.Outcome{Err: err}
 	}
 	recorder := timeline.Start(ctx, watcher, env.Observe)
+	catchUp := commands.tell(ctx, recorder, watcher)
 	stdout, complaint, err := running.Wait()
+	catchUp()
 
 	outcome := lab.Outcome{Output: stdout, Timeline: result.Timeline{Events: recorder.Stop()}, Err: ctx.Err()}
 	if err != nil && ctx.Err() == nil {

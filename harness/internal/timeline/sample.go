@@ -38,6 +38,9 @@ end
 for _, life in ipairs(lives) do life.remaining_ms = math.min(life.remaining_ms, 99999999999999) end
 return #lives == 0 and '[]' or cjson.encode(lives)`
 
+// IsSample reports whether a command is the one that Sample sends.
+func IsSample(args []string) bool { return len(args) > 1 && args[1] == sampleScript }
+
 // Sample lists the keys of the client's database (about the first 200) and
 // their timed fields, sorted, with the time that each has left.
 func Sample(ctx context.Context, client redis.Scripter) ([]result.Life, error) {
