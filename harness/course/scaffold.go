@@ -17,7 +17,8 @@ var scaffold embed.FS
 
 // Scaffold writes a small course that passes into dir, and returns the files
 // that it made. language is "js" or "py" for a course with a lab, or "" for one
-// that needs no program. It overwrites nothing.
+// whose check needs no program. Its exercise is in TypeScript, Python or Go. It
+// overwrites nothing.
 func Scaffold(dir, language string) (made []string, err error) {
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
@@ -53,11 +54,13 @@ func Scaffold(dir, language string) (made []string, err error) {
 }
 
 func scaffoldFiles(name, language string) (map[string]string, error) {
-	program, script := "node", "lab.mjs"
+	program, script, extension := "node", "lab.mjs", "go"
 	switch language {
-	case "", "js":
+	case "":
+	case "js":
+		extension = "ts"
 	case "py":
-		program, script = "python3", "lab.py"
+		program, script, extension = "python3", "lab.py", "py"
 	default:
 		return nil, fmt.Errorf("the language is js or py, not %q; a lab in any other is one line of course.toml", language)
 	}
@@ -66,7 +69,15 @@ func scaffoldFiles(name, language string) (map[string]string, error) {
 		text, _ := scaffold.ReadFile("scaffold/" + file) // embedded above
 		return fill.Replace(string(text))
 	}
-	files := map[string]string{"lesson.md": read("lesson.md.tmpl")}
+	files := map[string]string{
+		"lesson.md":                                 read("lesson.md.tmpl"),
+		"quiz.toml":                                 read("quiz.toml.tmpl"),
+		"exercises/hits/" + TaskName:                read("task.md.tmpl"),
+		"exercises/hits/" + JudgeName:               read("judge.toml.tmpl"),
+		"exercises/hits/starter/main." + extension:  read("main." + extension + ".tmpl"),
+		"exercises/hits/starter/hits." + extension:  read("starter." + extension + ".tmpl"),
+		"exercises/hits/solution/hits." + extension: read("solution." + extension + ".tmpl"),
+	}
 	lab, allow := read("lab.toml.tmpl"), fmt.Sprintf("allow = [%q]\n", program)
 	if language == "" {
 		lab, allow = commentOut(lab), commentOut(allow)
@@ -74,7 +85,7 @@ func scaffoldFiles(name, language string) (map[string]string, error) {
 		files["counter/"+script] = read(script)
 		files["counter/golden.txt"] = "visit 1 is number 1\nvisit 2 is number 2\nvisit 3 is number 3\n"
 	}
-	files[ManifestName] = read("course.toml.tmpl") + lab
+	files[ManifestName] = read("course.toml.tmpl") + lab + read("exercise.toml.tmpl")
 	files["rehearse.toml"] = "# The programs that labs may run.\n" + allow
 	return files, nil
 }
