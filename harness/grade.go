@@ -2,7 +2,9 @@ package harness
 
 import (
 	"context"
+	"errors"
 	"io/fs"
+	"os"
 	"time"
 
 	"github.com/rehearse/rehearse/harness/course"
@@ -16,8 +18,14 @@ import (
 // exercise. The program runs with the caller's rights: this is no sandbox.
 func (s *Session) Grade(ctx context.Context, c *course.Course, e course.Exercise, dir string) (out result.Case) {
 	started := time.Now()
-	defer func() { out.Kind, out.Name, out.Seconds = result.Exercise, c.ID(e.Name), time.Since(started).Seconds() }()
+	defer func() {
+		out.Kind, out.Name, out.Exercise, out.Seconds = result.Exercise, c.ID(e.Name), c.ID(e.Name), time.Since(started).Seconds()
+	}()
 
+	if _, err := os.Stat(dir); e.Optional && errors.Is(err, fs.ErrNotExist) {
+		reason := "the workspace does not have this exercise yet: `rehearse start` on it adds what is missing"
+		return result.Case{Checks: []result.Check{{File: dir, Line: 1, Title: "is in the workspace", Status: result.Skipped, Reason: reason}}}
+	}
 	checks, err := grade.JudgeOf(c, e)
 	if err != nil {
 		return result.Case{Checks: []result.Check{}, Error: err.Error()}

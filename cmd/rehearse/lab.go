@@ -22,8 +22,8 @@ func newLabCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lab",
 		Short: "List and run the labs of a course",
-		Long: "List and run the labs of a course. COURSE is the name of a built-in course,\n" +
-			"or the path of a folder that holds course.toml.",
+		Long: "List and run the labs of a course. COURSE is the name of a built-in course or of\n" +
+			"one in your workspace, or the path of a folder that holds course.toml.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
@@ -37,7 +37,7 @@ func newLabListCommand() *cobra.Command {
 		Short:             "List the labs; for a single lab, its claims and broken variants too",
 		ValidArgsFunction: completeLabs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			chosen, err := chooseLabs(args)
+			chosen, err := chooseLabs(cmd, args)
 			if err != nil {
 				return err
 			}
@@ -147,7 +147,7 @@ func (f *labFlags) add(cmd *cobra.Command) {
 
 // choose is chooseLabs for a command whose reports must spare the labs' files.
 func (f *labFlags) choose(cmd *cobra.Command, args []string) ([]chosenLab, error) {
-	chosen, err := chooseLabs(args)
+	chosen, err := chooseLabs(cmd, args)
 	if err != nil {
 		return nil, err
 	}

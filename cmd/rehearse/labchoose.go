@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rehearse/rehearse/cmd/rehearse/internal/learn"
 	"github.com/rehearse/rehearse/harness"
 	"github.com/rehearse/rehearse/harness/course"
 	"github.com/rehearse/rehearse/harness/result"
@@ -24,41 +25,57 @@ type chosenLab struct {
 
 func (l chosenLab) id() string { return l.course.ID(l.Name) }
 
-// chooseLabs resolves COURSE[/LAB] arguments. None means every built-in lab.
-func chooseLabs(args []string) (chosen []chosenLab, err error) {
+// chooseLabs resolves COURSE[/LAB] arguments. None means every lab of the
+// workspace, or outside one, every built-in lab.
+func chooseLabs(cmd *cobra.Command, args []string) (chosen []chosenLab, err error) {
+	own, trouble := workspaceCourses(cmd)
+	known := slices.Concat(own, labs.Courses())
 	if len(args) == 0 {
-		for _, c := range labs.Courses() {
+		if len(own) == 0 {
+			own = known
+		}
+		for _, c := range own {
 			chosen = append(chosen, labsOf(c)...)
 		}
+		return chosen, trouble
 	}
 	for _, arg := range args {
-		some, err := chooseLab(arg)
+		some, err := chooseLab(strings.TrimRight(arg, `/\`), known)
 		if err != nil {
-			return nil, err
+			return nil, errors.Join(err, trouble)
 		}
 		chosen = append(chosen, some...)
 	}
 	return chosen, nil
 }
 
-func chooseLab(arg string) ([]chosenLab, error) {
-	if c, err := courseNamed(strings.TrimRight(arg, `/\`)); err != nil {
+// workspaceCourses returns those of the workspace that the command runs in, if it does.
+func workspaceCourses(cmd *cobra.Command) (courses []*course.Course, err error) {
+	workspace, _ := learn.Find(".")
+	if workspace == nil {
+		return nil, nil
+	}
+	enrolled, err := coursesOf(cmd, workspace)
+	for _, c := range enrolled {
+		courses = append(courses, c.Course)
+	}
+	return courses, err
+}
+
+func chooseLab(arg string, known []*course.Course) ([]chosenLab, error) {
+	if c, err := courseNamed(arg, known); err != nil {
 		return nil, err
 	} else if c != nil {
 		return labsOf(c), nil
 	}
-	dir, name := filepath.Split(strings.TrimRight(arg, `/\`))
-	c, err := courseNamed(strings.TrimRight(dir, `/\`))
+	dir, name := filepath.Split(arg)
+	c, err := courseNamed(strings.TrimRight(dir, `/\`), known)
 	if err != nil {
 		return nil, err
 	}
 	if c == nil {
-		var names []string
-		for _, c := range labs.Courses() {
-			names = append(names, c.Name)
-		}
-		return nil, fmt.Errorf("%q is neither a built-in course (%s) nor a folder that holds %s; `rehearse lab list` shows every lab",
-			arg, strings.Join(names, ", "), course.ManifestName)
+		return nil, fmt.Errorf("%q is neither a built-in course (%s), nor one of your workspace, nor a folder that holds %s; `rehearse lab list` shows every lab",
+			arg, namesOf(labs.Courses()), course.ManifestName)
 	}
 	var names []string
 	for _, l := range labsOf(c) {
@@ -70,12 +87,12 @@ func chooseLab(arg string) ([]chosenLab, error) {
 	return nil, fmt.Errorf("course %s has no lab %q; it has %s", c.Name, name, strings.Join(names, ", "))
 }
 
-// courseNamed finds a course in a folder, else a built-in one, else nil.
-func courseNamed(name string) (*course.Course, error) {
+// courseNamed finds a course in a folder, else among those known, else nil.
+func courseNamed(name string, known []*course.Course) (*course.Course, error) {
 	if _, err := os.Stat(filepath.Join(name, course.ManifestName)); err == nil && name != "" {
 		return harness.LoadCourse(name, harness.Options{Courses: labs.Courses()})
 	}
-	for _, c := range labs.Courses() {
+	for _, c := range known {
 		if strings.EqualFold(c.Name, name) {
 			return c, nil
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/rehearse/rehearse/cmd/rehearse/internal/learn"
 	"github.com/rehearse/rehearse/harness"
+	"github.com/rehearse/rehearse/harness/report"
 	"github.com/rehearse/rehearse/labs"
 )
 
@@ -32,7 +34,7 @@ func newLearnCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			courses, err := workspace.Courses(labs.Courses())
+			courses, err := coursesOf(cmd, workspace)
 			if err != nil {
 				return err
 			}
@@ -48,6 +50,18 @@ func newLearnCommand() *cobra.Command {
 	flags.add(cmd)
 	cmd.Flags().BoolVar(&list, "list", false, "list the steps and your progress, and stop")
 	return cmd
+}
+
+// coursesOf loads a workspace's courses, and says which of them are only its copies.
+func coursesOf(cmd *cobra.Command, workspace *learn.Workspace) ([]learn.Enrolled, error) {
+	courses, err := workspace.Courses(labs.Courses())
+	for _, c := range courses {
+		if workspace.IsCopy(c.Course) {
+			fmt.Fprintf(cmd.ErrOrStderr(), "rehearse: the folder of %s has moved, so this is the workspace's copy. To follow it: rehearse start %s --course FOLDER\n",
+				c.Name, report.Safe(workspace.Dir))
+		}
+	}
+	return courses, err
 }
 
 // withTutor runs a dialogue on out. A server is started only if it needs one.

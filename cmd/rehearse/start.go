@@ -1,14 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/rehearse/rehearse/cmd/rehearse/internal/learn"
+	"github.com/rehearse/rehearse/harness"
 	"github.com/rehearse/rehearse/harness/course"
 	"github.com/rehearse/rehearse/harness/report"
 	"github.com/rehearse/rehearse/labs"
@@ -58,11 +62,35 @@ func describeStart(dir string, started learn.Started) string {
 	for _, c := range started.Courses {
 		fmt.Fprintf(&text, "  %s: %s (exercises: %d)\n", c.Name, c.Title, len(c.Exercises))
 	}
-	text.WriteString("\nNext:\n")
+	for _, trouble := range started.Uncopied {
+		fmt.Fprintf(&text, "\n%v.\n", trouble)
+	}
+	text.WriteString(describeAllow(dir, started.Courses) + "\nNext:\n")
 	if quoted, err := syntax.Quote(dir, syntax.LangBash); err == nil && filepath.Clean(dir) != "." {
 		fmt.Fprintf(&text, "  cd %s\n", quoted)
 	}
 	return text.String() + "  rehearse learn\n"
+}
+
+// describeAllow says what the configuration of the workspace in dir must allow for the courses' labs to run.
+func describeAllow(dir string, courses []learn.Enrolled) string {
+	config, _ := harness.FindConfig(dir) // the next command reports a bad one
+	allow := slices.Clone(config.Allow)
+	for _, c := range courses {
+		for _, l := range c.Labs {
+			if l.Func == nil && !slices.Contains(allow, l.Run[0]) {
+				allow = append(allow, l.Run[0])
+			}
+		}
+	}
+	if len(allow) == len(config.Allow) {
+		return ""
+	}
+	for i, program := range allow {
+		allow[i] = strconv.Quote(program)
+	}
+	return fmt.Sprintf("\nThe labs run programs, which needs your consent. If you trust the course, put this in %s:\n  allow = [%s]\n",
+		cmp.Or(config.File, filepath.Join(dir, harness.ConfigName)), strings.Join(allow, ", "))
 }
 
 func oneArgument(what string) cobra.PositionalArgs {
@@ -77,21 +105,21 @@ func oneArgument(what string) cobra.PositionalArgs {
 // coursesNamed finds each course in a folder, or among the built-in ones.
 func coursesNamed(names []string) (courses []*course.Course, err error) {
 	for _, name := range names {
-		c, err := courseNamed(strings.TrimRight(name, `/\`))
+		c, err := courseNamed(strings.TrimRight(name, `/\`), labs.Courses())
 		if err != nil {
 			return nil, err
 		}
 		if c == nil {
-			return nil, fmt.Errorf("%q is neither a built-in course (%s) nor a folder that holds %s", name, builtInNames(), course.ManifestName)
+			return nil, fmt.Errorf("%q is neither a built-in course (%s) nor a folder that holds %s", name, namesOf(labs.Courses()), course.ManifestName)
 		}
 		courses = append(courses, c)
 	}
 	return courses, nil
 }
 
-func builtInNames() string {
+func namesOf(courses []*course.Course) string {
 	var names []string
-	for _, c := range labs.Courses() {
+	for _, c := range courses {
 		names = append(names, c.Name)
 	}
 	return strings.Join(names, ", ")

@@ -27,6 +27,8 @@ type Exercise struct {
 	Dir string `toml:"dir"`
 	// Hints go from a nudge to nearly the answer.
 	Hints []string `toml:"hints"`
+	// Optional marks an exercise that is newer than some workspaces: one that lacks its folder skips it.
+	Optional bool `toml:"optional"`
 
 	// Judge is set when the judge is compiled in, and Dir has no judge.toml.
 	Judge judge.Judge `toml:"-"`

@@ -150,6 +150,14 @@ func (p *printer) matrix(m *matrix, all bool) {
 		return
 	}
 	table, omitted := m.table(all)
+	p.grid(table)
+	for _, note := range omitted {
+		p.line(p.paint(dim, note))
+	}
+}
+
+// grid lines up a table whose first row is its heading.
+func (p *printer) grid(table [][]matrixCell) {
 	widths := make([]int, len(table[0]))
 	for _, row := range table {
 		for i := range row {
@@ -170,8 +178,5 @@ func (p *printer) matrix(m *matrix, all bool) {
 			parts[i] = text + strings.Repeat(" ", widths[i]-columns(cell.text)+2)
 		}
 		p.line(parts...)
-	}
-	for _, note := range omitted {
-		p.line(p.paint(dim, note))
 	}
 }

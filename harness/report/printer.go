@@ -37,7 +37,9 @@ func (v verdict) style() style {
 
 // A printer writes lines of plain text. Its callers make the parts safe.
 type printer struct {
-	w io.StringWriter
+	// class is set for the grades of several workspaces.
+	class bool
+	w     io.StringWriter
 	Options
 	// inParagraph is set while the last line written has text.
 	inParagraph bool

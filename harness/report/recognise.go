@@ -10,6 +10,7 @@ const opening = `^(\{"version":\d+,"exit_code":` +
 	`|<\?xml .*\n<testsuites name="rehearse"` +
 	`|<!doctype html>\n.*\n.*\n<title>rehearse: ` +
 	`|::(error|warning|notice)[ :]` +
+	`|\x{feff}?(Workspace,.*,Solved|Server,Case,File,Line,.*)\r?\n` +
 	`|File or lab +(Redis|Valkey) \S+ ` +
 	`|Server: (Redis|Valkey) \S+ \()`
 

@@ -21,6 +21,7 @@ const (
 	JUnit  Format = "junit"
 	GitHub Format = "github" // workflow commands that annotate lines, then the text
 	HTML   Format = "html"   // one page that needs no other file
+	CSV    Format = "csv"    // the table of grades, or else a row for each check
 )
 
 // A writeFunc may ignore write errors: the bufio.Writer keeps the first one.
@@ -35,6 +36,7 @@ var writers = []struct {
 	{JUnit, writeJUnit},
 	{GitHub, writeGitHub},
 	{HTML, writeHTML},
+	{CSV, writeCSV},
 }
 
 // Options shape a report. JSON always holds everything.

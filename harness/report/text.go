@@ -10,8 +10,8 @@ import (
 )
 
 func writeText(w *bufio.Writer, r *result.Report, opts Options) error {
-	p := &printer{w: w, Options: opts}
-	if len(r.Runs) > 1 {
+	p, grades := &printer{w: w, Options: opts}, gradesOf(r)
+	if p.class = grades.isClass(); len(r.Runs) > 1 && !p.class {
 		p.matrix(caseMatrix(r), p.Verbose)
 		if p.Claims {
 			p.matrix(claimMatrix(r), true)
@@ -25,7 +25,9 @@ func writeText(w *bufio.Writer, r *result.Report, opts Options) error {
 		p.claims(&r.Runs[0])
 	}
 	p.stale(r.Stale)
-	p.closing(r)
+	if p.closing(r); p.class {
+		p.grid(grades.table(grades.shortName))
+	}
 	return nil
 }
 
@@ -75,7 +77,7 @@ func (p *printer) group(l listing, g group, entries []entry) {
 			p.finding(e.Kind, f, l.asksFor(f.Check) || !f.Known)
 		}
 		// A student needs to see what their program did, without asking for it.
-		if e.first && (p.Verbose || e.Kind == result.Exercise && e.Tally().Fail > 0) {
+		if e.first && (p.Verbose || e.Kind == result.Exercise && e.Tally().Fail > 0 && !p.class) {
 			p.timeline(e.Timeline)
 			p.block("output", e.Output)
 		}

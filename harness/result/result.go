@@ -77,6 +77,10 @@ type Case struct {
 	Kind   Kind    `json:"kind"`
 	Name   string  `json:"name"`
 	Checks []Check `json:"checks"`
+	// Workspace and Exercise say whose work a grade is, and on what, as COURSE/NAME.
+	// A workspace that cannot be read has one case, with no Exercise.
+	Workspace string `json:"workspace,omitempty"`
+	Exercise  string `json:"exercise,omitempty"`
 	// Error is set when the case could not be read or run. It leads with
 	// file:line where there is one, and makes the exit code 2.
 	Error string `json:"error,omitempty"`

@@ -17,6 +17,9 @@ import (
 // generous because Node strips types and loads the client as it starts.
 const startLimit = 20 * time.Second
 
+// callsAllowed is how many times the limit of one call all the calls may take together.
+const callsAllowed = 24
+
 // stragglers is how long a command that was left to the background takes to arrive.
 const stragglers = 3 * time.Millisecond
 
@@ -24,8 +27,10 @@ const stragglers = 3 * time.Millisecond
 type bench struct {
 	built     executable
 	callLimit time.Duration
-	observer  *observer
-	proxy     *proxy.Proxy
+	// spent is the program's own time in all its calls so far.
+	spent    time.Duration
+	observer *observer
+	proxy    *proxy.Proxy
 	// disconnect ends the proxy's and the observer's connections, wherever they are stuck.
 	disconnect context.CancelFunc
 	// program is nil until the first call, and after Restart.
@@ -141,9 +146,13 @@ func (b *bench) exchange(ctx context.Context, request judge.Request, call *judge
 	}
 	args := judge.Args{"prefix": request.Prefix}
 	maps.Copy(args, request.Args)
+	asked := time.Now()
 	answer, err := b.program.ask(ctx, request.Op, args, b.callLimit, r.notTheStudents)
 	if err != nil {
 		return err
+	}
+	if b.spent += time.Since(asked) - r.notTheStudents(); b.spent > callsAllowed*b.callLimit {
+		return judge.Mistakef("your calls took more than %v together, and your program was stopped. Look for a sleep", callsAllowed*b.callLimit)
 	}
 	err = b.exclusively(func() (err error) {
 		b.recording, call.Took = nil, time.Since(r.started)

@@ -93,6 +93,9 @@ func behave(ctx context.Context, client *redis.Client, behaviour string, args ju
 		go client.BLPop(ctx, 0, "nothing")
 		time.Sleep(100 * time.Millisecond)
 		return 1, nil
+	case "dawdles":
+		time.Sleep(100 * time.Millisecond)
+		return 1, nil
 	case "two steps":
 		n := client.Incr(ctx, key).Val()
 		return n, client.ExpireNX(ctx, key, time.Duration(window)*time.Millisecond).Err()
@@ -253,6 +256,15 @@ func TestJudgeCanLiftCommonRules(t *testing.T) {
 func TestCommandLeftRunningIsStopped(t *testing.T) {
 	t.Parallel()
 	wantMistake(t, gradeBehaviour(t, servertest.Pool(t), "leaves a command running", time.Second), "left a command running")
+}
+
+func TestManySlowCallsAreStopped(t *testing.T) {
+	t.Parallel()
+	const slow = "[[check]]\ntitle = 'slow'\nop = 'hit'\n[[check.call]]\nrepeat = 1000\nreturns = '1'\n[[check.call]]\n"
+	graded := gradeBehaviour(t, servertest.Pool(t), "dawdles", 300*time.Millisecond, slow)
+	if reason := graded.Checks[0].Reason; !strings.Contains(reason, "7.2s together") && !strings.Contains(reason, "did not return in") {
+		t.Errorf("got %+v", graded.Checks)
+	}
 }
 
 func TestOtherOutputIsTheLog(t *testing.T) {

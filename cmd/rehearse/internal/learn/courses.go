@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rehearse/rehearse/harness"
 	"github.com/rehearse/rehearse/harness/course"
 )
 
@@ -26,11 +25,7 @@ func (w *Workspace) Courses(builtIn []*course.Course) (courses []Enrolled, err e
 	for _, enrolment := range progress.Courses {
 		enrolled := Enrolled{Lang: enrolment.Lang}
 		if enrolment.Source != "" {
-			source := filepath.FromSlash(enrolment.Source)
-			if !filepath.IsAbs(source) {
-				source = filepath.Join(w.Dir, source)
-			}
-			if enrolled.Course, err = harness.LoadCourse(source, harness.Options{Courses: builtIn}); err != nil {
+			if enrolled.Course, err = w.outsideCourse(enrolment, builtIn); err != nil {
 				return nil, fmt.Errorf("%w\nIf the course has moved, run: rehearse start %s --course FOLDER", err, w.Dir)
 			}
 		} else if i := slices.IndexFunc(builtIn, func(c *course.Course) bool { return c.Name == enrolment.Name }); i >= 0 {
@@ -49,6 +44,9 @@ func (w *Workspace) enrol(courses []Enrolled) error {
 	}
 	return w.Update(func(p *Progress) {
 		for _, c := range courses {
+			if w.IsCopy(c.Course) {
+				continue
+			}
 			enrolment := Enrolment{Name: c.Name, Lang: c.Lang}
 			if c.OnDisk {
 				enrolment.Source = w.relative(c.Dir)

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,6 +33,9 @@ func (w *walk) exercise(ctx context.Context, s step) error {
 	if err != nil {
 		return err
 	}
+	if err := d.supply(); err != nil {
+		return err
+	}
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
 	d.saves = watchSaves(watching, d.folder)
@@ -48,6 +52,18 @@ func (w *walk) exercise(ctx context.Context, s step) error {
 		}
 		return []action{{"", "grade", grade}, {"h", "hint", d.hint}, showTask, solution, reset, {"n", "skip", nil}}
 	}, d.saves.fired, grade)
+}
+
+// supply writes the starter of an exercise whose folder the workspace lacks, such as one that is newer than it.
+func (d *desk) supply() error {
+	if _, err := os.Lstat(d.folder); !errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	starter, err := d.course.starter(d.step.exercise, false)
+	for name, content := range starter {
+		err = cmp.Or(err, create(filepath.Join(d.folder, filepath.FromSlash(name)), content))
+	}
+	return err
 }
 
 func (d *desk) task() ([]string, error) {

@@ -73,7 +73,11 @@ func (b *labBench) run(ctx context.Context, variant course.Variant) error {
 	default:
 		b.Screen.say(green, "Every check of the lab held.")
 	}
-	// Whatever its verdict, the student has done their part.
+	// A lab that failed has been seen, and one that is skipped cannot be.
+	if tally := outcome.Tally(); tally.Fail == 0 && tally.ExitCode() != result.ExitOK {
+		b.Screen.say(plain, "The lab gave no verdict, so this run does not count as done.")
+		return nil
+	}
 	return b.save(func(p *Progress) { p.Labs[b.step.id()] = true })
 }
 

@@ -58,16 +58,16 @@ type ExerciseProgress struct {
 // RecordGrade notes the grade of an exercise. A case without a verdict, such as
 // one that could not be run, leaves the last grade standing.
 func (p *Progress) RecordGrade(graded result.Case) {
-	exercise := p.Exercises[graded.Name]
+	exercise := p.Exercises[graded.Exercise]
 	if i := slices.IndexFunc(graded.Checks, func(c result.Check) bool { return c.Status == result.Fail }); i >= 0 {
 		exercise.Status, exercise.Mistake = result.Fail, graded.Checks[i].Reason
-	} else if graded.Tally().ExitCode() == result.ExitOK {
+	} else if tally := graded.Tally(); tally.ExitCode() == result.ExitOK && tally.Pass > 0 {
 		exercise.Status, exercise.Mistake = result.Pass, ""
 	} else {
 		return
 	}
 	exercise.GradedAt = time.Now().UTC().Truncate(time.Second)
-	p.Exercises[graded.Name] = exercise
+	p.Exercises[graded.Exercise] = exercise
 }
 
 func newProgress() *Progress {

@@ -84,9 +84,9 @@ func TestUpdatesAtOnceAreAllKept(t *testing.T) {
 
 func TestNoVerdictLeavesTheLastGrade(t *testing.T) {
 	p := newProgress()
-	p.RecordGrade(result.Case{Name: "c/e", Checks: []result.Check{{Status: result.Pass}}})
-	p.RecordGrade(result.Case{Name: "c/e", Error: "no go on PATH"})
-	p.RecordGrade(result.Case{Name: "c/new", Checks: []result.Check{{Status: result.Pass}}, Error: "the server died"})
+	p.RecordGrade(result.Case{Exercise: "c/e", Checks: []result.Check{{Status: result.Pass}}})
+	p.RecordGrade(result.Case{Exercise: "c/e", Error: "no go on PATH"})
+	p.RecordGrade(result.Case{Exercise: "c/new", Checks: []result.Check{{Status: result.Pass}}, Error: "the server died"})
 	if p.Exercises["c/e"].Status != result.Pass || p.Exercises["c/new"].Status != "" {
 		t.Errorf("got %+v", p.Exercises)
 	}

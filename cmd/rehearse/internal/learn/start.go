@@ -35,6 +35,8 @@ type StartOptions struct {
 type Started struct {
 	Courses       []Enrolled
 	Written, Kept int
+	// Uncopied says, for each outside course of which no copy could be kept, why not.
+	Uncopied []error
 }
 
 // Start writes a workspace into dir, or completes one. It never replaces a file.
@@ -71,6 +73,14 @@ func Start(dir string, opts StartOptions) (started Started, err error) {
 			started.Kept++
 		default:
 			return started, err
+		}
+	}
+	for _, c := range started.Courses {
+		if !c.OnDisk || w.IsCopy(c.Course) {
+			continue
+		}
+		if err := w.keepCopy(c.Course); err != nil {
+			started.Uncopied = append(started.Uncopied, fmt.Errorf("%s must stay where it is, since the workspace could not keep a copy: %w", c.Dir, err))
 		}
 	}
 	return started, w.enrol(started.Courses)

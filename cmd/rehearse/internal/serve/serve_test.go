@@ -143,7 +143,7 @@ func TestShowsTheLatestGrade(t *testing.T) {
 	s.want("GET", "/course/demo/exercise/fix", nil, "Renew the key.", "not graded")
 	s.want("POST", "/course/demo/lab/slide/done", url.Values{"done": {"true"}})
 	err := s.config.Workspace.Update(func(p *learn.Progress) {
-		p.RecordGrade(result.Case{Name: "demo/fix", Checks: []result.Check{{Status: result.Fail, Reason: "The key has no deadline."}}})
+		p.RecordGrade(result.Case{Exercise: "demo/fix", Checks: []result.Check{{Status: result.Fail, Reason: "The key has no deadline."}}})
 	})
 	if err != nil {
 		t.Fatal(err)
