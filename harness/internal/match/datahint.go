@@ -117,7 +117,7 @@ func (h *hinter) unknownData(problem *reply.Value) hint {
 	}
 	got, want := j.calls[0].Got, reply.List(step.Want...)
 	shown, isCount := step.Want[0].AsInt()
-	if actual, _ := got.AsInt(); step.Command.ReadsKeyspace(step.Args) && (isCount && shown > actual || step.Command.PrintsRaw && strings.Contains(step.Want[0].Text, "keys=")) {
+	if actual, _ := got.AsInt(); step.Command.ReadsKeyspace(step.Args) && (isCount && !got.IsAggregate() && shown > actual || step.Command.PrintsRaw && strings.Contains(step.Want[0].Text, "keys=")) {
 		return blame("the page counts keys that it does not create")
 	}
 	fromElsewhere := slices.ContainsFunc(j.model.Keys(j.at), func(key state.Key) bool {

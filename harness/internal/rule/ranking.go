@@ -215,6 +215,9 @@ func (r *ranking) mayCount(number string, rows int) bool {
 		return false
 	}
 	streams := !r.query.has("GROUPBY") && !r.query.has("SORTBY") && !r.query.has("WITHCOUNT")
+	if n, err := strconv.Atoi(number); err == nil && r.query.has("FILTER") && (n >= len(r.rows) || streams && n > 0) {
+		return true // it may count the rows that were filtered out
+	}
 	return number == r.total || number == strconv.Itoa(len(r.rows)) ||
 		rows > 0 && (streams && number == "1" || (streams || r.query.has("WITHCURSOR")) && number == strconv.Itoa(rows))
 }

@@ -94,12 +94,14 @@ func (s *searches) Plan(t *Turn) (Plan, error) {
 
 // cursorIn returns the id that ends a reply, or "" if there is no more to read.
 func cursorIn(v *reply.Value) string {
-	if v != nil && len(v.Items) == 2 {
-		if id, ok := v.Items[1].AsInt(); ok && id > 0 {
-			return v.Items[1].Text
-		}
+	if v == nil || len(v.Items) < 2 {
+		return ""
 	}
-	return ""
+	last := v.Items[len(v.Items)-1] // of two, unless it was printed raw
+	if id, ok := last.AsInt(); !ok || id <= 0 {
+		return ""
+	}
+	return last.Text
 }
 
 // name files a cursor under the page's id for it, and puts that into a real reply.
@@ -182,19 +184,17 @@ func (s *searches) arrange(t *Trial, want *reply.Value, c *state.Call, whole boo
 	if !known {
 		return got, shape
 	}
-	id := cursorIn(&got)
+	id, read := cursorIn(&got), []int(nil)
 	if c.Command.Name == "FT.CURSOR" {
-		id = c.Args[3]
-		all.exclude(s.read[id])
-	} else {
-		delete(s.read, id)
+		id, read = c.Args[3], s.read[c.Args[3]]
+		all.exclude(read)
 	}
 	if rows := all.arrange(t, shown, body, whole); paged {
 		if s.read == nil {
 			s.read = map[string][]int{}
 		}
 		before := s.read[id]
-		s.read[id] = slices.Concat(before, rows)
+		s.read[id] = slices.Concat(read, rows)
 		t.OnUndo(func() { s.read[id] = before })
 	}
 	if shape == nil {

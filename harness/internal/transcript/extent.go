@@ -3,6 +3,7 @@ package transcript
 import (
 	"strings"
 
+	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 )
 
@@ -50,6 +51,9 @@ func isBareText(text string) bool {
 }
 
 func (b *blockReader) endsReply(step *Step, at int, text string, apart bool) bool {
+	if command.IsRoot(text) && step.Command.ReadsIndex { // the name of a whole document, printed raw, and no shell's prompt
+		return false
+	}
 	if _, isDirective := directiveIn(&b.block.Lines[at]); isDirective || b.promptAt(at).kind != noPrompt {
 		return true
 	}
