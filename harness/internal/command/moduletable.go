@@ -15,27 +15,27 @@ func moduleReplies() []entry {
 		return func(t *Traits) { t.Family, t.ScoresWith = f, scoresWith }
 	}
 	// An index's description gains fields with each release, and most of them are sizes and times.
-	exact := named{"index_name": nil, "index_options": nil, "num_docs": nil, "hash_indexing_failures": nil, "stopwords_list": unordered(nil)}
+	exact := named{"index_name": nil, "index_options": nil, "num_docs": Tally, "hash_indexing_failures": Tally, "stopwords_list": unordered(nil)}
 	exact["attributes"], exact["index_definition"] = Doubles, &Shape{Rule: Excerpt, Item: Doubles}
 	suggestions := each(tuple(nil, nil, &Shape{Rule: Ranked, Item: Doubles}))
 	return []entry{
 		{"JSON.GET,JSON.MGET,JSON.ARRPOP,JSON.NUMINCRBY,JSON.NUMMULTBY,JSON.NUMPOWBY", shape(Documents)},
-		{"JSON.DEBUG", shapeIf("MEMORY", sameKind, nil)},
+		{"JSON.DEBUG", shapeIf("MEMORY", memory, nil)},
 		{"JSON.RESP,TS.GET,TS.RANGE,TS.REVRANGE,TS.NRANGE,TS.NREVRANGE,TS.READ,FT.SUGGET," +
 			"TDIGEST.MIN,TDIGEST.MAX,TDIGEST.QUANTILE,TDIGEST.CDF,TDIGEST.BYRANK,TDIGEST.BYREVRANK,TDIGEST.TRIMMED_MEAN", shape(Doubles)},
 		{"TS.MGET,TS.MRANGE,TS.MREVRANGE", shape(unordered(Doubles))},
 		{"TS.QUERYINDEX,TS.QUERYLABELS,FT._LIST,FT.ALIASLIST,FT.TAGVALS,FT.DICTDUMP,FT.CONFIG", shape(unordered(nil))},
 		{"FT.SYNDUMP", shape(pairs(unordered(nil), nil))},
 		{"FT.SPELLCHECK", shape(suggestions)},
-		{"FT.HYBRID", shape(pairs(nil, named{"execution_time": sameKind, "results": each(pairs(Distances, nil))}))},
+		{"FT.HYBRID", shape(pairs(nil, named{"execution_time": Statistics, "results": each(pairs(Distances, nil))}))},
 
-		{"FT.INFO", shape(&Shape{Rule: Excerpt, Item: anything, Named: exact})},
+		{"FT.INFO", shape(&Shape{Rule: Excerpt, Item: Statistics, Named: exact})},
 		{"TS.INFO,CF.INFO,TDIGEST.INFO,TOPK.INFO", shape(sized)},
 		{"BF.INFO", shapeBy(func(args []string) *Shape {
 			if len(args) == 2 {
 				return sized
 			}
-			return shapeUnless(!strings.EqualFold(argument(args, 2), "SIZE"), sameKind)
+			return shapeUnless(!strings.EqualFold(argument(args, 2), "SIZE"), memory)
 		})},
 		{"FT.INFO,FT.HYBRID,TS.INFO,BF.INFO,CF.INFO,TDIGEST.INFO,TOPK.INFO", family(Descriptions, "")},
 
@@ -47,6 +47,8 @@ func moduleReplies() []entry {
 		{"TS.READ", func(t *Traits) { t.Timeout = millisAfter("BLOCK") }},
 	}
 }
+
+var memory = &Shape{Rule: Size}
 
 // sized is a description of a key in which only the memory that it takes may differ.
 var sized = pairs(Doubles, named{"memoryUsage": positive, "Size": positive, "Memory usage": positive})

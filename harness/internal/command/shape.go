@@ -49,6 +49,9 @@ const (
 	JSON                   // exact, but texts are compared as JSON
 	Double                 // exact, but for how a module spells and rounds a double
 	Distance               // as Double, for what is worked out in single precision
+	Count                  // exact, but it may be in quotes, as older modules and web consoles print it
+	Size                   // amounts of memory, at any depth: 0 where the real one is, and else above it
+	Statistic              // at any depth, any number that is not negative where the real value is a number
 )
 
 var (
@@ -67,6 +70,12 @@ var (
 	Documents = &Shape{Rule: JSON}
 	Doubles   = &Shape{Rule: Double}
 	Distances = &Shape{Rule: Distance}
+)
+
+// Tally is the shape of a count of documents, and Statistics that of a module's times and other counters.
+var (
+	Tally      = &Shape{Rule: Count}
+	Statistics = &Shape{Rule: Statistic}
 )
 
 // IsSpelling reports whether the shape only allows other spellings of each value, at any depth.

@@ -23,6 +23,10 @@ func (c *Comparer) Fits(want, got *reply.Value, shape *command.Shape) bool {
 		return c.fitsAggregate(want, got, shape)
 	case command.Scores, command.JSON, command.Double, command.Distance:
 		return got == nil || c.equal(want, got, shape)
+	case command.Count:
+		return got == nil || c.equal(want, got, nil) || want.Kind == reply.Bulk && got.Kind == reply.Integer && want.Text == got.Text
+	case command.Size, command.Statistic:
+		return got == nil || c.fitsAmounts(want, got, shape)
 	default:
 		return c.fitsArbitrary(want, got, shape)
 	}

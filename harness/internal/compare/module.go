@@ -19,7 +19,10 @@ func sameMeaning(want, got *reply.Value, rule command.Rule) bool {
 	switch rule {
 	case command.JSON:
 		shown, actual := jsontext.Value(want.Text), jsontext.Value(got.Text)
-		whole := jsontext.CanonicalizeRawInts(false) // not rounded to a double
+		whole := jsontext.CanonicalizeRawInts(false)                                // not rounded to a double
+		if strings.Contains(got.Text, "\n") && !strings.Contains(want.Text, "\n") { // the command asked for line breaks
+			return false
+		}
 		return shown.Canonicalize(whole) == nil && actual.Canonicalize(whole) == nil && string(shown) == string(actual)
 	case command.Double:
 		return sameNumber(want.Text, got.Text, 0)
@@ -61,6 +64,25 @@ func digits(number string) int {
 	return len(strings.TrimLeft(strings.ReplaceAll(mantissa, ".", ""), "-0"))
 }
 
+// fitsAmounts checks the form of sizes and statistics, which no two builds share.
+func (c *Comparer) fitsAmounts(want, got *reply.Value, shape *command.Shape) bool {
+	if got.IsAggregate() && shape.Rule == command.Size {
+		return SameAggregate(want, got) && c.inOrder(want, got, &command.Shape{Item: shape})
+	}
+	actual, err := strconv.ParseFloat(got.Text, 64)
+	switch {
+	case got.IsAggregate(): // its names differ between versions
+		return want.IsAggregate()
+	case err != nil:
+		return !want.IsAggregate() && (shape.Rule == command.Statistic || want.Text == got.Text)
+	case shape.Rule == command.Size:
+		shown, isWhole := WholeNumber(want)
+		return isWhole && (want.Kind == got.Kind || want.Kind == reply.Status) && shown >= 0 && (shown > 0) == (actual > 0)
+	}
+	shown, err := strconv.ParseFloat(strings.Replace(want.Text, "-nan", "nan", 1), 64)
+	return err == nil && !(shown < 0)
+}
+
 // fitsExcerpt finds each documented name and value among the real ones.
 func (c *Comparer) fitsExcerpt(want, got *reply.Value, shape *command.Shape) bool {
 	shown := 0
@@ -73,11 +95,18 @@ func (c *Comparer) fitsExcerpt(want, got *reply.Value, shape *command.Shape) boo
 			case len(pair) == 1 && s.last:
 				return false
 			case len(pair) == 2 && !c.Fits(&pair[1], value, shape.ValueOf(pair[0].Text)):
-				return c.Reject("only what the page shows is compared, and " + reply.Quote(pair[0].Text) + " differs")
+				return c.Reject("only what the page shows is compared, and " + reply.Quote(pair[0].Text) + " differs" + isNow(value))
 			}
 		}
 	}
 	return shown > 0 || len(want.Items) > 0 && IsElision(want.Items[0]) || len(got.Items) == 0
+}
+
+func isNow(v *reply.Value) string {
+	if v.IsAggregate() {
+		return ""
+	}
+	return ": it is " + reply.Format(reply.Terminal, *v)
 }
 
 // Field returns the value that follows a name in a list of pairs, or nil.

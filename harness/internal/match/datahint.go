@@ -128,9 +128,21 @@ func (h *hinter) unknownData(problem *reply.Value) hint {
 		return hint{}
 	}
 	for v := range want.Walk() {
-		if v.Kind == reply.Bulk && !h.vocabulary().Holds(v.Text) && !strings.Contains(j.check.Got, reply.Quote(v.Text)) {
+		if v.Kind == reply.Bulk && !h.vocabulary().Holds(v.Text) && !h.vocabulary().HoldsInJSON(v.Text) && !strings.Contains(j.check.Got, reply.Quote(v.Text)) {
 			return blame("no command on the page holds %.40s; if it is meant, add the one that does, or hide it in @setup", reply.Quote(v.Text))
 		}
+	}
+	return hint{}
+}
+
+// findsNothing blames the set-up for a query that shows documents and finds none.
+func (h *hinter) findsNothing(*reply.Value) hint {
+	j := h.judge
+	if !j.Casual || !j.step.Command.ReadsIndex || len(j.calls) != 1 || len(j.step.Want) == 0 {
+		return hint{}
+	}
+	if got := j.calls[0].Got; len(got.Items) == 1 && got.Items[0].Text == "0" && (len(j.step.Want) > 1 || len(j.step.Want[0].Items) > 1) {
+		return blame("the query finds nothing: hold it against the index's prefix and schema, and the documents above")
 	}
 	return hint{}
 }

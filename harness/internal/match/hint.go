@@ -48,7 +48,7 @@ func (h *hinter) vocabulary() *Vocabulary {
 
 // find returns the likely cause of the current step's failure, where one can be known.
 func (h *hinter) find(problem *reply.Value) hint {
-	for _, guess := range []func(*reply.Value) hint{h.invisible, h.remark, h.pastDate, h.oldWording, h.moreTime, h.missingKey, h.olderDataInTransaction, h.misspeltArgument, h.form, h.unknownData} {
+	for _, guess := range []func(*reply.Value) hint{h.invisible, h.remark, h.pastDate, h.oldWording, h.moreTime, h.missingKey, h.olderDataInTransaction, h.misspeltArgument, h.form, h.findsNothing, h.unknownData} {
 		if found := guess(problem); found.text != "" {
 			return found
 		}
@@ -141,7 +141,7 @@ func (h *hinter) oldWording(problem *reply.Value) hint {
 	}
 	shown, actual := words(step.Want[0].Text), words(problem.Text)
 	shared := len(slices.DeleteFunc(slices.Clone(shown), func(word string) bool { return !slices.Contains(actual, word) }))
-	if shared >= 2 && 3*shared >= 2*min(len(shown), len(actual)) {
+	if shared >= 2 && 3*shared >= 2*min(len(shown), len(actual)) || rule.LacksIndex(step.Want[0].Text) && rule.LacksIndex(problem.Text) {
 		return found
 	}
 	return hint{}

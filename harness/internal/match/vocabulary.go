@@ -2,6 +2,7 @@ package match
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"maps"
 	"slices"
 	"strings"
@@ -21,8 +22,8 @@ type Vocabulary struct {
 	together map[[2]string]bool
 	// lookalikes holds each created key under its plain spelling, and under that
 	// less any one character. Two names a slip apart then share an entry.
-	lookalikes map[string][]state.Key
-	words      map[string]bool
+	lookalikes    map[string][]state.Key
+	words, inJSON map[string]bool
 }
 
 // NewVocabulary reads a whole page.
@@ -60,6 +61,37 @@ func (v *Vocabulary) Holds(text string) bool {
 		}
 	}
 	return v.words[text]
+}
+
+// HoldsInJSON reports whether the page's JSON has a text, or if that is JSON itself, each name and value in it.
+func (v *Vocabulary) HoldsInJSON(text string) bool {
+	if v.inJSON == nil {
+		v.inJSON = map[string]bool{}
+		for i := range v.run.Steps {
+			for _, arg := range v.run.Steps[i].Args {
+				if v.run.Steps[i].Command.Module == "rejson" {
+					for _, token := range tokensOf(arg) {
+						v.inJSON[token] = true
+					}
+				}
+			}
+		}
+	}
+	tokens := tokensOf(text)
+	return v.inJSON[text] || len(tokens) > 0 && !slices.ContainsFunc(tokens, func(token string) bool { return !v.inJSON[token] })
+}
+
+// tokensOf returns the names and values in JSON text.
+func tokensOf(text string) (tokens []string) {
+	for decoder := jsontext.NewDecoder(strings.NewReader(text)); ; {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return tokens
+		}
+		if !strings.ContainsRune("[]{}", rune(token.Kind())) {
+			tokens = append(tokens, token.String())
+		}
+	}
 }
 
 // LacksSomeOf reports whether a reply has text that no command holds.

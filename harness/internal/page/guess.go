@@ -34,7 +34,7 @@ func (w *world) guess(t *trial, at int) bool {
 
 // guessData refines the sketches for one command, whose reply is shown at a step.
 func (w *world) guessData(step, at int, d outside.Difference) bool {
-	if what := outside.Installed(d, w.base.Steps[:step]); what != "" {
+	if what := outside.Installed(d, w.base.Steps[:step+1]); what != "" {
 		w.assume(at, result.ExistingData, "the server already has "+what+" that the page does not create", nil)
 		return true
 	}

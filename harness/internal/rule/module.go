@@ -3,6 +3,7 @@ package rule
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/reply"
@@ -41,6 +42,12 @@ func laterModule(step *transcript.Step, server result.Server) result.Excuse {
 	return result.Excuse{Category: result.Version, Reason: fmt.Sprintf("%s needs %s of %s; this is %s", what, since, step.Command.Provider, version), Needs: since}
 }
 
+// LacksIndex reports whether an error says, in any version's words, that there is no such index.
+func LacksIndex(problem string) bool {
+	problem = strings.ToLower(problem)
+	return slices.ContainsFunc([]string{"no such index", "unknown index", "index not found"}, func(sign string) bool { return strings.Contains(problem, sign) })
+}
+
 // LeftToChance returns why no two runs need share the reply to a step, or "".
 // With a documented reply, that must also be one that chance could give.
 func (s *Set) LeftToChance(t *Trial, want []reply.Value, calls []state.Call) string {
@@ -59,6 +66,9 @@ func (s *Set) LeftToChance(t *Trial, want []reply.Value, calls []state.Call) str
 		if why := s.LeftToChance(t, inner, c.Inner); why != "" {
 			return why
 		}
+	}
+	if want == nil && turnsOnIndexing(calls, s.run.Steps[s.from:t.State.Now()]) {
+		return "the reply may depend on the order in which the keys were indexed, which differs from run to run"
 	}
 	if want != nil && bucketsGuessedTimes(t.step(), s.run.Steps[s.from:t.State.Now()]) {
 		return "the buckets depend on when the samples were added, which the page does not show"

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -64,10 +65,69 @@ func (q query) has(keyword string) bool {
 	return slices.ContainsFunc(q.clauses(), func(c clause) bool { return c.keyword == keyword })
 }
 
-// measuresVectors reports whether the reply may hold distances.
-func (q query) measuresVectors() bool {
-	text := strings.ToUpper(q[2])
-	return strings.Contains(text, "KNN ") || strings.Contains(text, "VECTOR_RANGE")
+// The parts of a query for vectors: how many neighbours it takes, and what it calls their distance.
+var (
+	neighbours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(\[\s*KNN\s+)\S+`) })
+	distance   = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)\[\s*KNN\s[^\]]*\sAS\s+([^\s\]]+)|\$YIELD_DISTANCE_AS\s*:\s*([^\s;}]+)|\[\s*KNN\s+\S+\s+@(\S+)`)
+	})
+)
+
+// measured returns the fields in which a query gives the distances between vectors.
+func (q query) measured() (names []string) {
+	for _, match := range distance().FindAllStringSubmatch(q[2], -1) {
+		names = append(names, cmp.Or(match[1], match[2], "__"+match[3]+"_score"))
+	}
+	return names
+}
+
+// distances is measured, with the fields that an aggregation works out from those.
+func (q query) distances() []string {
+	names, from := q.measured(), []string(nil)
+	for _, c := range q.clauses() {
+		if c.keyword == "AS" && slices.ContainsFunc(names, func(name string) bool { return strings.Contains(strings.Join(from, " "), "@"+name) }) {
+			names = append(names, c.words...)
+		}
+		from = c.words
+	}
+	return names
+}
+
+// sortsByDistance reports whether the nearest neighbours come first, with nothing done to them but that.
+func (q query) sortsByDistance() bool {
+	at := slices.IndexFunc(q.clauses(), func(c clause) bool { return c.keyword == "SORTBY" })
+	if at < 0 || q.has("GROUPBY") || q.aggregates() && q.has("FILTER") {
+		return false
+	}
+	order := q[q.clauses()[at].at+1:]
+	if q.aggregates() {
+		order = q.clauses()[at].words
+	}
+	return len(order) > 0 && slices.Contains(q.measured(), strings.TrimPrefix(order[0], "@")) && (len(order) == 1 || !strings.EqualFold(order[1], "DESC"))
+}
+
+// followsIndexOrder reports whether a reply may turn, in a way that no ranking shows,
+// on the order in which the documents were indexed.
+func (q query) followsIndexOrder() bool {
+	cut := false
+	for _, c := range q.clauses() {
+		if cut = cut || c.keyword == "LIMIT" || c.keyword == "MAX"; cut && (c.keyword == "GROUPBY" || c.keyword == "FILTER") && q.aggregates() {
+			return true
+		}
+	}
+	return neighbours().MatchString(q[2]) && !q.sortsByDistance() ||
+		slices.ContainsFunc(q.reducers(), func(r reducer) bool { return r.function == "FIRST_VALUE" && !r.picks })
+}
+
+// unfiltered returns an aggregation whole, and with filters that pass every row.
+func (q query) unfiltered() []string {
+	open := slices.Clone(q)
+	for _, c := range q.clauses() {
+		if c.keyword == "FILTER" && len(c.words) == 1 {
+			open[c.at+1] = "1"
+		}
+	}
+	return open.whole()
 }
 
 // filter matches a clause on a tag, a number or a place.
@@ -161,6 +221,9 @@ func (q query) whole() []string {
 				instead[r.at+1] = append(instead[r.at+1], "AS", r.name)
 			}
 		}
+	}
+	if q.sortsByDistance() { // the last neighbour may tie with one that was left out
+		instead[2] = []string{neighbours().ReplaceAllString(q[2], "${1}"+strconv.Itoa(mostRows))}
 	}
 	var args []string
 	for i, word := range q {

@@ -18,6 +18,8 @@ type ranking struct {
 	// size is how many items of a reply make a row, and total is the count that led the whole reply.
 	size  int
 	total string
+	// unfiltered is how many rows an aggregation has without its filters, if it has any.
+	unfiltered int
 	// rankOf holds the rank of each document of a search. An aggregation's rows show theirs.
 	rankOf   map[string]string
 	sortedBy []string
@@ -62,6 +64,12 @@ func readRanking(evidence reply.Value) (*ranking, bool) {
 	if !r.query.aggregates() && !r.readRanks(&evidence.Items[2], len(list.Items)-from) {
 		return nil, false
 	}
+	if r.query.aggregates() && len(evidence.Items) > 2 {
+		r.unfiltered = mostRows // if the query does not run without them
+		if _, all, first := partsOf(&evidence.Items[2]); all != nil {
+			r.unfiltered = len(all.Items) - first
+		}
+	}
 	for items := range slices.Chunk(list.Items[from:], r.size) {
 		r.rows = append(r.rows, row{items: items, rank: r.rank(items)})
 	}
@@ -70,8 +78,8 @@ func readRanking(evidence reply.Value) (*ranking, bool) {
 
 func (r *ranking) readFields() {
 	r.fields = &command.Shape{Rule: command.Pairs, Named: map[string]*command.Shape{"$": command.Documents}}
-	if r.query.measuresVectors() {
-		r.fields.Item = command.Distances
+	for _, name := range r.query.distances() {
+		r.fields.Named[name] = command.Distances
 	}
 	for _, each := range r.query.reducers() {
 		if each.picks {
@@ -215,7 +223,7 @@ func (r *ranking) mayCount(number string, rows int) bool {
 		return false
 	}
 	streams := !r.query.has("GROUPBY") && !r.query.has("SORTBY") && !r.query.has("WITHCOUNT")
-	if n, err := strconv.Atoi(number); err == nil && r.query.has("FILTER") && (n >= len(r.rows) || streams && n > 0) {
+	if n, err := strconv.Atoi(number); err == nil && n <= r.unfiltered && r.query.has("FILTER") && (n >= len(r.rows) || streams && n > 0) {
 		return true // it may count the rows that were filtered out
 	}
 	return number == r.total || number == strconv.Itoa(len(r.rows)) ||
@@ -262,6 +270,7 @@ func (r *ranking) shapeOf(got *reply.Value) *command.Shape {
 	if got.Kind == reply.Map {
 		return &command.Shape{Rule: command.Pairs, Named: map[string]*command.Shape{"results": rows}}
 	}
+	rows.Tuple[0] = command.Tally
 	return rows
 }
 

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -10,11 +11,13 @@ import (
 	"github.com/rehearse/rehearse/harness/internal/compare"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/state"
+	"github.com/rehearse/rehearse/harness/internal/transcript"
 )
 
 // searches is the rule for queries of an index. Rows that tie come in any order,
 // and a LIMIT or a cursor may cut through them, so each query is also run whole.
-// Its evidence is a list: the query, the whole reply, and for a search the ranks.
+// Its evidence is a list: the query, the whole reply, and then the ranks of a
+// search, or the rows of an aggregation without its filters.
 type searches struct {
 	// open holds the cursors, by the id that the page has for each; latest is the last of them.
 	open   map[string]*cursor
@@ -76,6 +79,8 @@ func (s *searches) Plan(t *Turn) (Plan, error) {
 	commands := [][]string{t.Args, q.whole()}
 	if !q.aggregates() {
 		commands = append(commands, q.ranks())
+	} else if q.has("FILTER") {
+		commands = append(commands, q.unfiltered())
 	}
 	want := t.Want
 	return Plan{Commands: commands, Gather: func(replies []reply.Value) (reply.Value, any) {
@@ -150,7 +155,23 @@ func (s *searches) Fits(t *Trial, want *reply.Value, c *state.Call) bool {
 		return t.Reject("only rows of equal score or sort key may change places")
 	}
 	t.Why() // it is about one row's fields
+	if near := t.Nearest(want, &got, shape); reply.Format(reply.Raw, got) != reply.Format(reply.Raw, *c.Got) {
+		if shown, actual := firstDifference(want, &near); shown != nil {
+			return t.Reject(fmt.Sprintf("ties may come in any order, but in the page's, %.60s stands where %.60s belongs", reply.Format(reply.Terminal, *shown), reply.Format(reply.Terminal, *actual)))
+		}
+	}
 	return false
+}
+
+// firstDifference returns the first two scalars that differ at one place, or nil.
+func firstDifference(a, b *reply.Value) (inA, inB *reply.Value) {
+	if !a.IsAggregate() && !b.IsAggregate() && a.Kind != reply.Elision && a.Text != b.Text {
+		return a, b
+	}
+	for i := 0; i < min(len(a.Items), len(b.Items)) && inA == nil && a.Items[i].Kind != reply.Elision; i++ {
+		inA, inB = firstDifference(&a.Items[i], &b.Items[i])
+	}
+	return inA, inB
 }
 
 func (s *searches) Truth(t *Trial, want *reply.Value, c *state.Call) reply.Value {
@@ -204,13 +225,28 @@ func (s *searches) arrange(t *Trial, want *reply.Value, c *state.Call, whole boo
 	return got, shape
 }
 
+// turnsOnIndexing reports whether a query could give another reply in the next run. An
+// index takes the keys that were there before it in the order of the server's hash table.
+func turnsOnIndexing(calls []state.Call, before []transcript.Step) bool {
+	return slices.ContainsFunc(calls, func(c state.Call) bool {
+		if !c.Command.ReadsIndex || c.Queued || !c.Command.Accepts(len(c.Args)) {
+			return false
+		}
+		if q := queryOf(c.Command, c.Args); c.Command.Name != "FT.HYBRID" && (q == nil || !q.followsIndexOrder()) {
+			return false
+		}
+		fed := slices.IndexFunc(before, func(step transcript.Step) bool { return FeedsIndex(step.Command) })
+		return fed >= 0 && slices.ContainsFunc(before[fed:], func(step transcript.Step) bool { return step.Command.StartsIndexing })
+	})
+}
+
 // timings returns the shape of a profile: exact, but for what it says of time and of the server.
 func timings(v *reply.Value) *command.Shape {
 	shape := &command.Shape{}
 	for i := range v.Items {
 		item := timings(&v.Items[i])
 		if name := strings.ToLower(v.Items[max(0, i-1)].Text); i > 0 && !v.Items[i].IsAggregate() && (strings.Contains(name, "time") || name == "shard id") {
-			item = &command.Shape{Rule: command.SameKind}
+			item = command.Statistics
 		}
 		shape.Tuple = append(shape.Tuple, item)
 	}

@@ -33,6 +33,8 @@ func lacks(step *transcript.Step, problem reply.Value, server result.Server) res
 		return lacksCommand(c, step.Args, server)
 	case strings.Contains(problem.Text, "nonexistent global variable 'server'"):
 		return result.Excuse{Category: result.OtherServer, Reason: "a script's \"server\" needs Valkey", Needs: "Valkey"}
+	case strings.Contains(problem.Text, "HIGHLIGHT/SUMMARIZE is not supported with JSON indexes") && !reply.Contains(step.Want, reply.Error):
+		return result.Excuse{Category: result.Version, Reason: "highlighting JSON needs 8.10 of " + c.Provider, Needs: "8.10"}
 	case c.Script != nil && strings.Contains(problem.Text, "Unknown"):
 		for _, called := range command.ScriptCalls(c.Script(step.Args)) {
 			if called.Provider != "" || isLater(called.Since, server) {

@@ -1,14 +1,15 @@
 package outside
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/compare"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/rule"
+	"github.com/rehearse/rehearse/harness/internal/suggest"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
 )
 
@@ -25,27 +26,20 @@ func revealModule(d Difference, data Data) bool {
 	var kind string
 	var learn learner
 	switch name, operands := d.Command.Name, d.Args[min(2, len(d.Args)):]; {
-	case name == "JSON.GET" && d.Want.IsText() && (len(operands) == 0 || len(operands) == 1 && command.IsRoot(operands[0])):
-		kind, learn = jsonKind, learnDocument
+	case d.Command.Module == "rejson":
+		kind, learn = jsonKind, jsonLearner(d)
 	case name == "TS.GET" && len(operands) == 0, (name == "TS.RANGE" || name == "TS.REVRANGE") && len(operands) == 2:
 		kind, learn = seriesKind, learnSamples
 	case name == "BF.EXISTS" || name == "BF.MEXISTS":
 		kind, learn = bloomKind, learnFiltered
 	case name == "CF.EXISTS" || name == "CF.MEXISTS":
 		kind, learn = cuckooKind, learnFiltered
-	default:
+	}
+	if learn == nil {
 		return false
 	}
 	s := data(d.Args[1])
 	return s == nil || !s.become(kind) || learn(s, d)
-}
-
-func learnDocument(s *Sketch, d Difference) bool {
-	s.text, s.whole = d.Want.Text, true
-	if len(d.Args) > 2 && d.Args[2] == "$" { // the reply lists its one match
-		s.text = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(s.text), "["), "]")
-	}
-	return !strings.Contains(s.text, "...") && !strings.Contains(s.text, "…")
 }
 
 func learnSamples(s *Sketch, d Difference) bool {
@@ -77,7 +71,7 @@ func (s *Sketch) moduleCommands(key string) (commands [][]string) {
 	}
 	switch s.kind {
 	case jsonKind:
-		return [][]string{{"JSON.SET", key, "$", s.text}}
+		return s.jsonCommands(key)
 	case bloomKind:
 		return items("BF.MADD", key)
 	case cuckooKind:
@@ -115,21 +109,45 @@ func possibleInModule(d Difference) bool {
 	return got.Kind == reply.Nil || want.IsText()
 }
 
-// needsDocuments reports whether a query of an index shows documents, where no step before it has written or flushed any.
-func needsDocuments(d Difference, before []transcript.Step) bool {
+// needsDocuments reports whether a query of an index shows documents that were loaded off
+// the page: by a program that it runs, or before any step has written their like or flushed.
+func needsDocuments(d Difference, steps []transcript.Step) bool {
 	if !d.Command.ReadsIndex || !d.Got.IsAggregate() || !d.Want.IsAggregate() || len(d.Want.Items) == 0 {
 		return false
 	}
-	shown := d.Want
-	if count := compare.Field(d.Want, "num_docs"); count != nil {
-		shown = count
+	shown := countIn(d.Want)
+	if slices.ContainsFunc(steps, func(step transcript.Step) bool { return step.AfterProgram }) && shown >= countIn(d.Got) {
+		return shown != 0
 	}
-	for shown.IsAggregate() && len(shown.Items) > 0 {
-		shown = &shown.Items[0]
+	stem := "" // of the keys that the reply shows, if none is found
+	if d.Command.Name == "FT.SEARCH" && len(d.Want.Items) > 1 && countIn(d.Got) == 0 {
+		stem = stemOf(d.Want.Items[1].Text)
 	}
-	return shown.Text != "0" && !slices.ContainsFunc(before, func(step transcript.Step) bool {
-		return rule.FeedsIndex(step.Command) || strings.HasPrefix(step.Command.Name, "FLUSH")
+	isAlike := func(key string) bool { return suggest.IsOneSlip(stem, stemOf(key)) }
+	return shown != 0 && !slices.ContainsFunc(steps, func(step transcript.Step) bool {
+		return strings.HasPrefix(step.Command.Name, "FLUSH") ||
+			rule.FeedsIndex(step.Command) && (stem == "" || step.Command.RunsScript || slices.ContainsFunc(step.Command.Keys(step.Args), isAlike))
 	})
+}
+
+// countIn returns how many documents or rows the reply to a query speaks of, or -1.
+func countIn(v *reply.Value) int64 {
+	v = cmp.Or(compare.Field(v, "num_docs"), compare.Field(v, "total_results"), v)
+	for v.IsAggregate() && len(v.Items) > 0 {
+		v = &v.Items[0]
+	}
+	if count, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
+		return count
+	}
+	return -1
+}
+
+// stemOf returns what a key shares with its like: its letters up to the first digit or colon.
+func stemOf(key string) string {
+	if end := strings.IndexAny(key, ":0123456789"); end >= 0 {
+		return strings.ToLower(key[:end])
+	}
+	return ""
 }
 
 // addsSamples returns the writes that give a blocked read of a series the samples that it shows and did not get.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/reply"
+	"github.com/rehearse/rehearse/harness/internal/rule"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
 )
 
@@ -81,7 +82,7 @@ func TimesTooEarly(steps []transcript.Step, key string) bool {
 
 func lacksData(problem string) bool {
 	problem = strings.ToLower(problem)
-	return slices.ContainsFunc([]string{"no such key", "nogroup", "key to exist", "does not exist", "no such index", "unknown index", "index not found", "could not decode requested"}, func(sign string) bool {
+	return rule.LacksIndex(problem) || slices.ContainsFunc([]string{"no such key", "nogroup", "key to exist", "does not exist", "could not decode requested"}, func(sign string) bool {
 		return strings.Contains(problem, sign)
 	})
 }
@@ -99,9 +100,10 @@ func matchesPattern(d Difference) bool {
 	})
 }
 
-// Installed returns what a step takes to be on the server already, other than
+// Installed returns what the last of some steps takes to be on the server already, other than
 // the keys that it names, if no step before it puts any such thing there.
-func Installed(d Difference, before []transcript.Step) (what string) {
+func Installed(d Difference, steps []transcript.Step) (what string) {
+	before := steps[:len(steps)-1]
 	lacks := func(installers ...string) bool {
 		return !slices.ContainsFunc(before, func(step transcript.Step) bool { return slices.Contains(installers, step.Command.Name) })
 	}
@@ -126,7 +128,7 @@ func Installed(d Difference, before []transcript.Step) (what string) {
 		return "a function"
 	case name == "ACL LOG" && showsMore && len(d.Got.Items) == 0 && lacks("ACL LOG"):
 		return "an entry in the log"
-	case needsDocuments(d, before):
+	case needsDocuments(d, steps):
 		return "a document"
 	}
 	return ""
