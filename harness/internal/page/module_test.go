@@ -99,6 +99,12 @@ func TestRecordedModules(t *testing.T) {
 			judged := match.Judge(run, options)
 			hasVerdicts(t, p, result.Case{Checks: judged.Checks})
 
+			for i, step := range run.Steps {
+				if p.Name == "left-to-chance.redis" && (step.Command.ReadsIndex || step.Command.RunsScript) && step.Want == nil && judged.Fixes[i].Refusal == "" {
+					t.Errorf("line %d would be recorded, though its reply varies", step.Line)
+				}
+			}
+
 			// Each reply that would be written must be true in its turn.
 			run.Steps = slices.Clone(run.Steps)
 			for i, fix := range judged.Fixes {

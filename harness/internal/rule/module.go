@@ -59,6 +59,9 @@ func (s *Set) LeftToChance(t *Trial, want []reply.Value, calls []state.Call) str
 		if c.Command.Family == command.HeavyHitters && s.topK.mayBeChance(t, shown, c) {
 			return "the Top-K is so narrow that its items share counters, which decay at random"
 		}
+		if q := queryOf(c.Command, c.Args); q != nil && c.Got.IsAggregate() && q.usesSample() {
+			return "the query works on a random sample"
+		}
 		var inner []reply.Value
 		if shown != nil {
 			inner = shown.Items
@@ -67,6 +70,9 @@ func (s *Set) LeftToChance(t *Trial, want []reply.Value, calls []state.Call) str
 			return why
 		}
 	}
+	if step := t.step(); want == nil && step.Command.RunsScript && s.scriptVaries(step) && slices.ContainsFunc(s.run.Steps[s.from:t.State.Now()+1], callsVaryingModule) {
+		return "the script's reply depends on the clock or on chance"
+	}
 	if want == nil && turnsOnIndexing(calls, s.run.Steps[s.from:t.State.Now()]) {
 		return "the reply may depend on the order in which the keys were indexed, which differs from run to run"
 	}
@@ -74,4 +80,11 @@ func (s *Set) LeftToChance(t *Trial, want []reply.Value, calls []state.Call) str
 		return "the buckets depend on when the samples were added, which the page does not show"
 	}
 	return ""
+}
+
+// callsVaryingModule reports whether a step holds Lua that calls a module's command whose reply varies.
+func callsVaryingModule(step transcript.Step) bool {
+	return step.Command.Script != nil && slices.ContainsFunc(command.ScriptCalls(step.Command.Script(step.Args)), func(c *command.Command) bool {
+		return c.Module != "" && c.Family != command.Plain
+	})
 }

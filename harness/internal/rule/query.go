@@ -19,6 +19,9 @@ const firstOption = 3
 
 // queryOf returns the query that a command runs, or nil.
 func queryOf(c *command.Command, args []string) query {
+	if len(args) < firstOption {
+		return nil
+	}
 	if c.Name == "FT.SEARCH" || c.Name == "FT.AGGREGATE" {
 		return slices.Concat([]string{c.Name}, args[1:])
 	}
@@ -117,6 +120,11 @@ func (q query) followsIndexOrder() bool {
 	}
 	return neighbours().MatchString(q[2]) && !q.sortsByDistance() ||
 		slices.ContainsFunc(q.reducers(), func(r reducer) bool { return r.function == "FIRST_VALUE" && !r.picks })
+}
+
+// usesSample reports whether a later stage of an aggregation reads what RANDOM_SAMPLE has picked.
+func (q query) usesSample() bool {
+	return slices.ContainsFunc(q.reducers(), func(r reducer) bool { return r.function == "RANDOM_SAMPLE" && !r.picks })
 }
 
 // unfiltered returns an aggregation whole, and with filters that pass every row.

@@ -229,7 +229,7 @@ func (s *searches) arrange(t *Trial, want *reply.Value, c *state.Call, whole boo
 // index takes the keys that were there before it in the order of the server's hash table.
 func turnsOnIndexing(calls []state.Call, before []transcript.Step) bool {
 	return slices.ContainsFunc(calls, func(c state.Call) bool {
-		if !c.Command.ReadsIndex || c.Queued || !c.Command.Accepts(len(c.Args)) {
+		if !c.Command.ReadsIndex || c.Queued {
 			return false
 		}
 		if q := queryOf(c.Command, c.Args); c.Command.Name != "FT.HYBRID" && (q == nil || !q.followsIndexOrder()) {

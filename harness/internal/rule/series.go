@@ -34,8 +34,12 @@ func (s *samples) Plan(t *Turn) (Plan, error) {
 	}
 	args = slices.Clone(args)
 	var evidence any
+	var first *reply.Value
 	for _, star := range stars {
 		key, value, want := sampleAt(t.Request, args, star)
+		if first = cmp.Or(first, want); first != nil && first.Kind != reply.Placeholder && first.Kind != reply.Error {
+			want = first // one command reads the clock once
+		}
 		ms, why, err := s.choose(t, state.Key{DB: t.DB, Name: key}, value, want)
 		if err != nil {
 			return Plan{}, err
@@ -171,8 +175,14 @@ func samplesIn(step *transcript.Step) iter.Seq2[string, shownSample] {
 				}
 			}
 		}
+		names := map[*reply.Value]string{} // under RESP3, each series follows its name in a map
+		for i := 1; want.Kind == reply.Map && i < len(want.Items); i += 2 {
+			names[&want.Items[i]] = want.Items[i-1].Text
+		}
 		for v := range want.Walk() {
-			if len(v.Items) == 3 && v.Items[0].IsText() && v.Items[1].IsAggregate() { // a series, with its labels
+			if name, isSeries := names[v]; isSeries && len(c.Keys(step.Args)) == 0 {
+				key = name
+			} else if len(v.Items) == 3 && v.Items[0].IsText() && v.Items[1].IsAggregate() { // a series, with its labels
 				key = v.Items[0].Text
 			} else if ms, value, ok := AsSample(v); ok && !yield(key, shownSample{ms: ms, value: value, newest: strings.Contains(c.Name, "GET") || strings.Contains(c.Name, "REV")}) {
 				return

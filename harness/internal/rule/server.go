@@ -186,6 +186,6 @@ func (s *Set) scriptVaries(step *transcript.Step) bool {
 func isChancy(source string) bool {
 	return strings.Contains(source, "math.random") || strings.Contains(source, "REDIS_VERSION") || strings.Contains(source, "os.clock") ||
 		slices.ContainsFunc(command.ScriptCalls(source), func(c *command.Command) bool {
-			return c.Name == "XADD" || c.Name != "HGETALL" && c.Varies([]string{c.Name, "key"})
+			return c.Name == "XADD" || c.Family == command.Samples || c.Name != "HGETALL" && c.Varies([]string{c.Name, "key"})
 		})
 }

@@ -48,6 +48,9 @@ func (b *blockReader) readShell(p prompt) error {
 				return err
 			}
 		}
+		if call.unrunnable != "" && len(call.args) == 0 { // a file of commands is a program too
+			b.next().AfterProgram = true
+		}
 	}
 	return nil
 }
