@@ -26,14 +26,6 @@ var update = flag.Bool("update", false, "record the modules' replies anew, on th
 
 const observed = "../../../testdata/modules/observed.txt"
 
-func moduleChecker(t *testing.T) Checker {
-	t.Helper()
-	if spec := os.Getenv("REHEARSE_TEST_SERVER"); spec != "" {
-		return Checker{Pool: servertest.Open(t, spec)}
-	}
-	return Checker{Pool: servertest.Pool(t)}
-}
-
 func hasVerdicts(t *testing.T, p pagetest.Page, got result.Case) {
 	t.Helper()
 	if pagetest.Verdicts(got) != p.Verdicts || got.Error != "" || !strings.Contains(pagetest.Describe(got), p.Mentions) {
@@ -43,7 +35,7 @@ func hasVerdicts(t *testing.T, p pagetest.Page, got result.Case) {
 
 // Where the server lacks a page's module, no step that needs it may get a verdict.
 func TestModulePages(t *testing.T) {
-	s := moduleChecker(t)
+	s := Checker{Pool: servertest.ModulePool(t)}
 	lacks := func(c *command.Command) bool {
 		return c.Module != "" && !slices.ContainsFunc(s.Pool.Info().Modules, func(name string) bool { return command.ModuleName(name) == c.Module })
 	}
@@ -67,7 +59,7 @@ func TestModulePages(t *testing.T) {
 
 func recordModulePages(t *testing.T) {
 	t.Helper()
-	s, archive := moduleChecker(t), &txtar.Archive{Comment: []byte("What the modules replied to each page. See README.md.\n\n")}
+	s, archive := Checker{Pool: servertest.ModulePool(t)}, &txtar.Archive{Comment: []byte("What the modules replied to each page. See README.md.\n\n")}
 	for _, p := range pagetest.ModulePages(t) {
 		if read := Read(p.Name, p.Content, transcript.Options{}); !read.Casual() {
 			archive.Files = append(archive.Files, txtar.File{Name: p.Name, Data: observetest.Record(t, s.inquire(t.Context(), read, ToCheck).try(reading{}).run)})

@@ -154,8 +154,9 @@ func (s *searches) Fits(t *Trial, want *reply.Value, c *state.Call) bool {
 	if t.Suppose(func() bool { return want.IsAggregate() && t.Unordered(want, c.Got, 1, &command.Shape{}) }) {
 		return t.Reject("only rows of equal score or sort key may change places")
 	}
+	near := t.Nearest(want, &got, shape)
 	t.Why() // it is about one row's fields
-	if near := t.Nearest(want, &got, shape); reply.Format(reply.Raw, got) != reply.Format(reply.Raw, *c.Got) {
+	if reply.Format(reply.Raw, got) != reply.Format(reply.Raw, *c.Got) {
 		if shown, actual := firstDifference(want, &near); shown != nil {
 			return t.Reject(fmt.Sprintf("ties may come in any order, but in the page's, %.60s stands where %.60s belongs", reply.Format(reply.Terminal, *shown), reply.Format(reply.Terminal, *actual)))
 		}

@@ -126,6 +126,10 @@ func (b *borrowedSource) requireEmpty(ctx context.Context) error {
 	if len(held) > 0 {
 		return fmt.Errorf("it holds keys (%s) and was left untouched; checks need an empty server", strings.Join(held, ", "))
 	}
+	// An index is no key, but the flush that ends a loan would drop it. Without the module, this is an error.
+	if indexes, _ := b.control.client.Do(ctx, "FT._LIST").StringSlice(); len(indexes) > 0 {
+		return fmt.Errorf("it holds a search index (%q) and was left untouched; checks need an empty server", indexes[0])
+	}
 	return nil
 }
 

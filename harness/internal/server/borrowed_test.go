@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -164,5 +165,29 @@ func TestTLS(t *testing.T) {
 	}
 	if err := pool.Close(); err != nil {
 		t.Error(err)
+	}
+}
+
+// Without the Search module, the same steps must leave a server that can still be borrowed.
+func TestModuleIndexesOnABorrowedServer(t *testing.T) {
+	owner := servertest.ModulePool(t)
+	url, searches := acquire(t, owner).URL(), slices.Contains(owner.Info().Modules, "search")
+	pool := servertest.Open(t, url)
+	lease := acquire(t, pool)
+	for _, line := range []string{"FT.CREATE ours SCHEMA t TEXT", "HSET doc t text", "FT.DROPINDEX ours DD", "FT.CREATE left SCHEMA t TEXT"} {
+		ask(t, lease, line)
+	}
+	lease.Release()
+	acquire(t, pool).Release()
+	if err := pool.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if !searches {
+		return
+	}
+	do(t, url, "FT.CREATE", "theirs", "SCHEMA", "t", "TEXT")
+	wantError(t, openError(t, server.Options{Spec: url}), `a search index ("theirs")`, "untouched")
+	if left := do(t, url, "FT._LIST"); left != "[theirs]" {
+		t.Errorf("its indexes are now %s", left)
 	}
 }

@@ -109,6 +109,9 @@ func (l *loan) removeKeys(ctx context.Context, client *redis.Client) error {
 			return err
 		}
 	}
+	if err := l.catchUpBriefly(ctx); err != nil || l.witness.intruder() != nil {
+		return err // another client may have made an index
+	}
 	// Only a flush drops search indexes. With no key ours, it runs only on an empty server.
 	var flush []any
 	for _, arg := range guardedFlush([]string{"FLUSHALL"}, nil) {

@@ -84,12 +84,12 @@ func (w *witness) follow(feed *bufio.Reader) {
 			return
 		}
 		w.mu.Lock()
-		if source, args := parseFeed(line); len(args) > 0 {
+		if source, args := parseFeed(line); len(args) > 0 && source != "" { // a module's own calls have none, and the command that caused them follows
 			if source != "lua" {
 				caller = source
 			}
 			w.note(caller, args)
-		} else if len(w.waiting) > 0 {
+		} else if len(args) == 0 && len(w.waiting) > 0 {
 			close(w.waiting[0])
 			w.waiting = w.waiting[1:]
 		}

@@ -22,6 +22,15 @@ func Pool(t testing.TB) *server.Pool {
 	return Open(t, spec)
 }
 
+// ModulePool is Pool, unless REHEARSE_TEST_SERVER names a server, such as one with modules.
+func ModulePool(t testing.TB) *server.Pool {
+	t.Helper()
+	if spec := os.Getenv("REHEARSE_TEST_SERVER"); spec != "" {
+		return Open(t, spec)
+	}
+	return Pool(t)
+}
+
 // Open opens the server that spec names for the length of the test.
 func Open(t testing.TB, spec string) *server.Pool {
 	t.Helper()
