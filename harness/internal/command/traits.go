@@ -1,6 +1,7 @@
 package command
 
 import (
+	"strconv"
 	"strings"
 	"time"
 )
@@ -143,6 +144,24 @@ func (c *Command) Varies(args []string) bool {
 // Subscribes reports whether the command starts or ends a subscription.
 func (c *Command) Subscribes() bool {
 	return c.Group == "pubsub" && strings.HasSuffix(c.Name, "SUBSCRIBE")
+}
+
+// InvitesPushes reports whether the server may send unasked after the command.
+func (c *Command) InvitesPushes() bool {
+	return c.Listens || c.Subscribes() || c.Name == "CLIENT TRACKING"
+}
+
+// Connection returns a connection's database and protocol once the command has run on it.
+func (c *Command) Connection(args []string, db int, resp3 bool) (int, bool) {
+	switch c.Name {
+	case "SELECT":
+		db, _ = strconv.Atoi(argument(args, 1))
+	case "HELLO":
+		resp3 = argument(args, 1) == "3" || len(args) == 1 && resp3
+	case "RESET":
+		return 0, false
+	}
+	return db, resp3
 }
 
 // MayWrite reports whether the command can change the keys that it names.

@@ -28,12 +28,15 @@ type Handler func(*Step) error
 type Step struct {
 	// Commands have their names in upper case. A transaction's run from MULTI to EXEC.
 	Commands [][]string
+	// Rejected holds the errors that a transaction's commands got as they were queued, by their index.
+	Rejected map[int]reply.Value
 	session  *session
+	dropped  bool
 }
 
 // Run lets the step take place. Its reply reaches the program once the handler returns.
 func (s *Step) Run() (reply.Value, error) {
-	return s.session.upstream.Exchange(s.Commands[len(s.Commands)-1]...)
+	return s.session.exchange(s.Commands[len(s.Commands)-1])
 }
 
 // Fail answers with an error of Redis's that gives the reason, and runs nothing.
@@ -51,53 +54,84 @@ func (s *Step) Fail(reason string) error {
 	return nil
 }
 
-// Proxy listens on loopback. It does not carry subscriptions.
+// Refused is in the error for a command that the proxy keeps from the server.
+const Refused = "rehearse does not pass this on: "
+
+// Proxy listens on loopback.
 type Proxy struct {
-	lease    *server.Server
-	handle   Handler
-	listener net.Listener
-	cancel   context.CancelFunc
-	serving  sync.WaitGroup
+	lease     *server.Server
+	handle    Handler
+	listeners []net.Listener
+	// noSteps are the commands that go by without the handler.
+	noSteps []string
+	cancel  context.CancelFunc
+	serving sync.WaitGroup
 }
 
-// Start opens a proxy in front of the server.
+// Start opens a proxy in front of the server. What a client library sends of its own accord is no step.
 func Start(ctx context.Context, lease *server.Server, handle Handler) (*Proxy, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	p := &Proxy{lease: lease, handle: handle, listener: listener, cancel: cancel}
-	p.serving.Go(func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
+	p := &Proxy{lease: lease, handle: handle, listeners: []net.Listener{listener}, noSteps: slices.Concat(framing, housekeeping)}
+	return p.start(ctx), nil
+}
+
+// Serve is Start on listeners that it takes over, for a handler that wants every command.
+func Serve(ctx context.Context, lease *server.Server, handle Handler, listeners ...net.Listener) *Proxy {
+	return (&Proxy{lease: lease, handle: handle, listeners: listeners, noSteps: framing}).start(ctx)
+}
+
+func (p *Proxy) start(ctx context.Context) *Proxy {
+	ctx, p.cancel = context.WithCancel(ctx)
+	for _, listener := range p.listeners {
+		p.serving.Go(func() {
+			for {
+				client, err := listener.Accept()
+				if err != nil {
+					return
+				}
+				p.serving.Go(func() { p.serve(ctx, client) })
 			}
-			p.serving.Go(func() { p.serve(ctx, client) })
-		}
-	})
-	return p, nil
+		})
+	}
+	return p
 }
 
 // URL is the address to give the program.
-func (p *Proxy) URL() string { return "redis://" + p.listener.Addr().String() }
+func (p *Proxy) URL() string { return "redis://" + p.listeners[0].Addr().String() }
 
 // Close ends every connection, even one that is stuck in a command, and waits
 // for the handlers.
 func (p *Proxy) Close() {
 	p.cancel()
-	_ = p.listener.Close()
+	for _, listener := range p.listeners {
+		_ = listener.Close()
+	}
 	p.serving.Wait()
 }
 
 // A session is one connection of the program's.
 type session struct {
+	client   net.Conn
 	upstream *Link
 	// unsent holds the replies that the program has yet to get.
 	unsent bytes.Buffer
 	// queued is the open transaction from its MULTI on, or nil.
-	queued [][]string
+	queued   [][]string
+	rejected map[int]reply.Value
+	db       int
+	resp3    bool
+}
+
+// exchange runs a command, and follows what it does to the connection.
+func (s *session) exchange(args []string) (reply.Value, error) {
+	answer, err := s.upstream.Exchange(args...)
+	if answer.Kind != reply.Error && s.queued == nil {
+		s.db, s.resp3 = command.Lookup(args).Connection(args, s.db, s.resp3)
+	}
+	return answer, err
 }
 
 func (s *session) refuse(code, reason string) {
@@ -109,20 +143,25 @@ func (p *Proxy) serve(ctx context.Context, client net.Conn) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	context.AfterFunc(ctx, func() { _ = client.Close() })
-	var s session
+	s := session{client: client}
 	var err error
 	if s.upstream, err = dial(ctx, p.lease, &s.unsent); err != nil {
 		return
 	}
 	for commands := bufio.NewReader(client); ; {
 		args, err := readCommand(commands)
-		if err != nil || len(args) > 0 && p.pass(&s, args) != nil {
+		if err != nil {
 			return
 		}
-		if commands.Buffered() > 0 { // a pipeline is answered in one write
-			continue
+		c := command.Lookup(args)
+		if c.InvitesPushes() && s.queued == nil {
+			p.stream(&s, args, commands)
+			return
 		}
-		if _, err := s.unsent.WriteTo(client); err != nil {
+		if c.Timeout != nil && s.flush(commands) != nil || len(args) > 0 && p.pass(&s, args) != nil {
+			return
+		}
+		if commands.Buffered() == 0 && s.flush(commands) != nil { // a pipeline is answered in one write
 			return
 		}
 	}
@@ -142,26 +181,35 @@ func readCommand(from *bufio.Reader) (args []string, err error) {
 	return args, err
 }
 
-// noSteps are the commands that open or drop a transaction, and those that a
-// client library sends of its own accord.
-var noSteps = []string{"MULTI", "DISCARD", "RESET", "UNWATCH", "HELLO", "CLIENT", "PING", "INFO", "COMMAND"}
+var (
+	// framing opens or drops a transaction.
+	framing = []string{"MULTI", "DISCARD", "RESET", "UNWATCH"}
+	// housekeeping is what a client library sends of its own accord.
+	housekeeping = []string{"HELLO", "CLIENT", "PING", "INFO", "COMMAND"}
+)
 
 func (p *Proxy) pass(s *session, args []string) error {
 	args[0] = strings.ToUpper(args[0])
 	if reason := command.Lookup(args).Refusal(args, p.lease.Borrowed()); reason != "" {
-		s.refuse("ERR", "rehearse does not pass this on: "+reason)
+		s.refuse("ERR", Refused+reason)
 		return nil
 	}
-	if args[0] == "EXEC" || s.queued == nil && !slices.Contains(noSteps, args[0]) {
-		step := &Step{Commands: append(s.queued, args), session: s}
-		s.queued = nil
+	if args[0] == "EXEC" || s.queued == nil && !slices.Contains(p.noSteps, args[0]) {
+		step := &Step{Commands: append(s.queued, args), Rejected: s.rejected, session: s}
+		s.queued, s.rejected = nil, nil
 		return p.handle(step)
 	}
-	answer, err := s.upstream.Exchange(args...)
+	answer, err := s.exchange(args)
 	switch {
 	case args[0] == "DISCARD" || args[0] == "RESET":
-		s.queued = nil
+		s.queued, s.rejected = nil, nil
 	case s.queued != nil || args[0] == "MULTI" && answer.Kind != reply.Error:
+		if answer.Kind == reply.Error {
+			if s.rejected == nil {
+				s.rejected = map[int]reply.Value{}
+			}
+			s.rejected[len(s.queued)] = answer
+		}
 		s.queued = append(s.queued, args)
 	}
 	return err

@@ -79,13 +79,10 @@ func (c *conn) noteSent(r rule.Request) {
 
 // noteAnswered follows a command that has changed the connection.
 func (c *conn) noteAnswered(done *command.Command, args []string) {
+	c.db, c.resp3 = done.Connection(args, c.db, c.resp3)
 	switch done.Name {
-	case "SELECT":
-		c.db, _ = strconv.Atoi(args[1])
-	case "HELLO":
-		c.resp3 = len(args) > 1 && args[1] == "3" || len(args) == 1 && c.resp3
 	case "RESET":
-		c.db, c.resp3, c.inMulti, c.queued, c.listening, c.subscribed = 0, false, false, nil, false, false
+		c.inMulti, c.queued, c.listening, c.subscribed = false, nil, false, false
 	case "MONITOR":
 		c.listening, c.subscribed = true, true
 	}

@@ -29,6 +29,35 @@ func AppendCommand(wire []byte, args []string) []byte {
 	return wire
 }
 
+// AppendValue appends a reply in RESP.
+func AppendValue(wire []byte, v Value, resp3 bool) []byte {
+	if v.Kind == Nil && resp3 {
+		return append(wire, "_\r\n"...)
+	}
+	const markers = "$+-:$,#(=*~%>" // by Kind
+	wire = append(wire, markers[v.Kind])
+	switch v.Kind {
+	case Nil:
+		return append(wire, "-1\r\n"...)
+	case Bulk:
+		return fmt.Appendf(wire, "%d\r\n%s\r\n", len(v.Text), v.Text)
+	case Verbatim:
+		return fmt.Appendf(wire, "%d\r\ntxt:%s\r\n", len("txt:")+len(v.Text), v.Text)
+	case Bool:
+		return fmt.Appendf(wire, "%.1s\r\n", v.Text)
+	case Map:
+		wire = fmt.Appendf(wire, "%d\r\n", len(v.Items)/2)
+	case Array, Set, Push:
+		wire = fmt.Appendf(wire, "%d\r\n", len(v.Items))
+	default:
+		return fmt.Appendf(wire, "%s\r\n", v.Text)
+	}
+	for _, item := range v.Items {
+		wire = AppendValue(wire, item, resp3)
+	}
+	return wire
+}
+
 // Read decodes one RESP2 or RESP3 frame, and returns the memory that it takes.
 // Attributes are dropped.
 func Read(from *bufio.Reader) (Value, int, error) {
