@@ -13,8 +13,12 @@ const laterRedis = "8.10"
 func addElsewhere(commands map[string]*Command) {
 	for _, family := range []struct{ since, provider, writes, reads string }{
 		{since: laterRedis, writes: "LMOVEM BLMOVEM HIMPORT BACKUP", reads: "SUNIONCARD SDIFFCARD"},
+		{
+			since: "8.12", writes: "ZMOVE BZMOVE ZMOVEMEMBER SADDEX SEXPIRE SPEXPIRE SEXPIREAT SPEXPIREAT SPERSIST BITCONVERT BITROAROP BLESS",
+			reads: "STTL SPTTL SEXPIRETIME SPEXPIRETIME BITRANGEINTARRAY",
+		},
 		{provider: "Valkey", writes: "DELIFEQ COMMANDLOG CLUSTERSCAN"},
-		{provider: "Dragonfly", writes: "FIELDEXPIRE SADDEX STICK PREPEND CL.THROTTLE", reads: "FIELDTTL"},
+		{provider: "Dragonfly", writes: "FIELDEXPIRE STICK PREPEND CL.THROTTLE", reads: "FIELDTTL"},
 		{provider: "Redis Sentinel", writes: "SENTINEL"},
 	} {
 		for i, names := range []string{family.writes, family.reads} {
