@@ -24,6 +24,7 @@ type Kind string
 // The kinds of case.
 const (
 	Transcript Kind = "transcript"
+	Sample     Kind = "sample" // client code that states its results
 	Lab        Kind = "lab"
 	Exercise   Kind = "exercise"
 	Quiz       Kind = "quiz"
@@ -96,11 +97,14 @@ type Case struct {
 	Seconds  float64   `json:"seconds,omitempty"`
 }
 
-// Omission is a run of commands in a document that is not an example to replay.
+// Omission is a run of commands in a document that is not an example to replay,
+// or a sample that the configuration does not run.
 type Omission struct {
-	Line     int    `json:"line"`
-	Commands int    `json:"commands"`
-	Reason   string `json:"reason"`
+	Line     int `json:"line"`
+	Commands int `json:"commands"`
+	// Samples counts programs in client code.
+	Samples int    `json:"samples,omitempty"`
+	Reason  string `json:"reason"`
 }
 
 // Check is one verdict: on a command, a lab's assertion or a golden line.

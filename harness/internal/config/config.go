@@ -53,7 +53,7 @@ type Config struct {
 
 	// Allow lists the programs that a course may run.
 	Allow []string `toml:"allow"`
-	// Runners gives, by language, the command that runs an @run code block.
+	// Runners gives, by language, the command that runs a sample or an @run block.
 	Runners map[string][]string `toml:"runners"`
 }
 
@@ -61,6 +61,8 @@ type Config struct {
 type FileRule struct {
 	Glob    Glob      `toml:"glob"`
 	Isolate Isolation `toml:"isolate"`
+	// Samples says whether client code in these files is run.
+	Samples *bool `toml:"samples"`
 }
 
 // Isolation says how much of a document shares one server.
@@ -124,7 +126,7 @@ func (c Config) badValue() (value, problem string) {
 	}
 	globs := slices.Clone(c.Exclude)
 	for _, rule := range c.Files {
-		if !slices.Contains([]Isolation{IsolateFile, IsolateSection, IsolateBlock}, rule.Isolate) {
+		if !slices.Contains([]Isolation{IsolateFile, IsolateSection, IsolateBlock}, rule.Isolate) && (rule.Isolate != "" || rule.Samples == nil) {
 			return string(rule.Isolate), `will not do: isolate is "file", "section" or "block"`
 		}
 		if rule.Glob == "" {

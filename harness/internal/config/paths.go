@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -50,6 +51,23 @@ func (c Config) Matches(glob Glob, path string) bool {
 		(doublestar.MatchUnvalidated(pattern, filepath.ToSlash(relative)) || doublestar.MatchUnvalidated(pattern+"/**", filepath.ToSlash(relative)))
 }
 
+// RuleFor is what the [[files]] tables say of a file. For each key, the last match that sets it wins.
+func (c Config) RuleFor(path string) (isolate Isolation, samples bool) {
+	isolate = IsolateFile
+	for _, rule := range c.Files {
+		if !c.Matches(rule.Glob, path) {
+			continue
+		}
+		if isolate = cmp.Or(rule.Isolate, isolate); rule.Samples != nil {
+			samples = *rule.Samples
+		}
+	}
+	return isolate, samples
+}
+
+// Root is the project's folder.
+func (c Config) Root() string { return filepath.Dir(c.File) }
+
 // Excludes reports whether the exclude list covers a path.
 func (c Config) Excludes(path string) bool {
 	return slices.ContainsFunc(c.Exclude, func(glob Glob) bool { return c.Matches(glob, path) })
@@ -58,5 +76,5 @@ func (c Config) Excludes(path string) bool {
 // SkipsFolder reports whether a walk stays out of a folder.
 func (c Config) SkipsFolder(path string) bool {
 	name := filepath.Base(path)
-	return strings.HasPrefix(name, ".") || name == "node_modules" || c.Excludes(path)
+	return strings.HasPrefix(name, ".") || name == "node_modules" || name == "site-packages" || c.Excludes(path)
 }

@@ -3,6 +3,7 @@
 package document
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -95,6 +96,8 @@ type Block struct {
 	// Numbered lines have lost the numbers that the source has, and cannot be edited.
 	Numbered bool
 
+	// highlighted is the language that an HTML class names.
+	highlighted string
 	// isHeading marks an HTML heading.
 	isHeading bool
 	// tagged lines have HTML tags between their characters.
@@ -106,6 +109,9 @@ type Block struct {
 	// breaksByTag is true where a line end alone starts no new line.
 	breaksByTag bool
 }
+
+// Tag is the language that the block is said to be in, by a fence or by a class.
+func (b *Block) Tag() string { return cmp.Or(b.Language, b.highlighted) }
 
 // Line is one line as its reader sees it, without the markup around it.
 type Line struct {

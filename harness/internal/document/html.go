@@ -23,6 +23,8 @@ type htmlReader struct {
 	hiddenDepth int
 	// afterTagBreak makes "<br>" and a line end one break, not two.
 	afterTagBreak bool
+	// language is what an element around or inside the next <pre> has named.
+	language string
 }
 
 func (s *scanner) html(from, to, firstLine int) {
@@ -126,12 +128,16 @@ func (r *htmlReader) addTag(tag html.Token, at int) {
 		}
 		return
 	}
+	if named := languageOf(tag); named != "" && (r.pre > 0 || tag.DataAtom != atom.Code) {
+		r.language = named
+	}
 	switch tag.DataAtom {
 	case atom.Pre, atom.Textarea, atom.Xmp, atom.Listing:
 		if opens {
 			r.pre++
 			r.startBlock(Code)
 		} else if r.pre = max(0, r.pre-1); r.pre == 0 {
+			r.block.highlighted, r.language = r.language, ""
 			r.startBlock(Prose)
 		}
 	case atom.Br:
@@ -160,6 +166,23 @@ func (r *htmlReader) addTag(tag html.Token, at int) {
 			r.endLine(at)
 		}
 	}
+}
+
+// languageOf reads the classes and attributes by which highlighters name a language.
+func languageOf(tag html.Token) string {
+	for _, a := range tag.Attr {
+		if a.Key == "data-lang" || a.Key == "data-language" {
+			return language(a.Val)
+		}
+		for class := range strings.FieldsSeq(a.Val) {
+			for _, prefix := range []string{"language-", "lang-", "highlight-source-", "highlight-"} {
+				if name, ok := strings.CutPrefix(class, prefix); ok && a.Key == "class" {
+					return language(name)
+				}
+			}
+		}
+	}
+	return ""
 }
 
 // isHidden reports whether an element is not text of the page, or is a

@@ -2,8 +2,10 @@ package document
 
 import (
 	"html"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -67,6 +69,23 @@ func trimIndent(text string) string {
 }
 
 func indentOf(l Line) int { return len(l.Text) - len(trimIndent(l.Text)) }
+
+// Margin is the indentation that all the lines have, blank ones aside.
+func Margin(lines []Line) int {
+	margin := -1
+	for _, l := range lines {
+		if !isBlank(l) && (margin < 0 || indentOf(l) < margin) {
+			margin = indentOf(l)
+		}
+	}
+	return max(0, margin)
+}
+
+// IsFence reports whether a line would start or end a block of Markdown.
+func IsFence(text string) bool {
+	fence, _ := fenceOf(Line{Text: text})
+	return fence != ""
+}
 
 func isBlank(l Line) bool { return strings.TrimSpace(l.Text) == "" }
 
@@ -200,9 +219,17 @@ func unquote(l Line) Line {
 	return l
 }
 
+// PythonEntry matches a line that was plainly typed into Python's interpreter, whose prompt is no quote's mark.
+var PythonEntry = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*(?:>>>|In \[\d+\]:) (?:import \w|from [\w.]+ import |[\w.]+\(|\w+ = )`)
+})
+
 func quotesSession(run []Line) bool {
 	found := false
 	for _, l := range run {
+		if PythonEntry().MatchString(l.Text) {
+			return false
+		}
 		inner := unquote(l).Text
 		if inner == l.Text && !isBlank(l) {
 			return false

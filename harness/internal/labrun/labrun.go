@@ -16,6 +16,7 @@ import (
 	"github.com/rehearse/rehearse/harness/internal/claims"
 	"github.com/rehearse/rehearse/harness/internal/config"
 	"github.com/rehearse/rehearse/harness/internal/golden"
+	"github.com/rehearse/rehearse/harness/internal/program"
 	"github.com/rehearse/rehearse/harness/internal/require"
 	"github.com/rehearse/rehearse/harness/internal/server"
 	"github.com/rehearse/rehearse/harness/lab"
@@ -149,6 +150,9 @@ func (r *labRun) untilInTime(ctx context.Context) result.Case {
 		outcome := r.execute(ctx, stdout)
 		if errors.Is(outcome.Err, errNoPostgres) {
 			return r.notRun(result.Check{Status: result.Skipped, Reason: outcome.Err.Error(), Needs: "PostgreSQL"})
+		}
+		if why, excused := program.Excuse(outcome.Err); excused && r.course == nil {
+			return r.notRun(result.Check{Status: result.Unverified, Category: why.Category, Reason: why.Reason})
 		}
 		out := r.judge(outcome)
 		missed, late := errors.AsType[*lab.MissedWindow](outcome.Err)

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/rehearse/rehearse/harness/internal/program"
+	"github.com/rehearse/rehearse/harness/internal/proxy"
 	"github.com/rehearse/rehearse/harness/internal/server"
 	"github.com/rehearse/rehearse/harness/internal/timeline"
 	"github.com/rehearse/rehearse/harness/lab"
@@ -35,14 +37,22 @@ func (r *labRun) executeProgram(ctx context.Context, env lab.Env, lease *server.
 	commands := overhear(ctx, lease, r.Pool.Redact)
 	defer commands.hangUp()
 
-	limit := r.lab.Timeout.Duration
-	limited, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it did not end within %s", lab.Spell(limit)))
-	defer cancel()
-	running, err := program.Start(limited, program.Program{
-		Command: r.lab.Run, Dir: r.dir, Code: r.code, CodeName: r.lab.Name, Echo: env.Stdout, Hide: r.Pool.Redact,
+	p := program.Program{
+		Command: r.lab.Run, Dir: r.dir, Limit: r.lab.Timeout.Duration, Echo: env.Stdout, Hide: r.Pool.Redact,
+		Code: r.code, File: &program.File{Name: r.lab.Name, Dir: r.dir, Root: r.Config.Root()},
 		// Each is set even when empty, so that the user's own value never gets through.
 		Env: []string{"REDIS_URL=" + env.RedisURL, "POSTGRES_URL=" + env.PostgresURL, "REHEARSE_VARIANT=" + env.Variant},
-	})
+	}
+	defer p.File.Remove()
+	if r.assumesDefaultAddress() {
+		p.AtDefaultAddress = func(listeners ...net.Listener) func() {
+			return proxy.Serve(ctx, lease, func(step *proxy.Step) error {
+				_, err := step.Run()
+				return err
+			}, listeners...).Close
+		}
+	}
+	running, err := program.Start(ctx, p)
 	if err != nil {
 		return lab.Outcome{Err: err}
 	}
@@ -52,11 +62,13 @@ func (r *labRun) executeProgram(ctx context.Context, env lab.Env, lease *server.
 	catchUp()
 
 	outcome := lab.Outcome{Output: stdout, Timeline: result.Timeline{Events: recorder.Stop()}, Err: ctx.Err()}
-	if err != nil && ctx.Err() == nil {
+	if missing := program.Missing(complaint); err != nil && missing != "" && r.course == nil {
+		outcome.Err = fmt.Errorf("%w: %s", program.ErrMissing, missing)
+	} else if err != nil && ctx.Err() == nil {
 		outcome.Err = errProgramFailed
 		outcome.Checks = []result.Check{{
 			File: r.file, Line: r.lab.Line, Title: strings.Join(r.lab.Run, " "), Varies: true, Status: result.Fail,
-			Reason: fmt.Sprintf("%v: %v", errProgramFailed, err), Got: complaint,
+			Reason: fmt.Sprintf("%v: %v", errProgramFailed, err), Got: program.EndOf(complaint),
 		}}
 	}
 	return outcome

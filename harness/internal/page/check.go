@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/rehearse/rehearse/harness/internal/config"
@@ -70,12 +71,8 @@ func (s Checker) Judge(ctx context.Context, p *Page, purpose Purpose) (Verdict, 
 }
 
 func (s Checker) inquire(ctx context.Context, p *Page, purpose Purpose) *inquiry {
-	q := &inquiry{ctx: ctx, pool: s.Pool, page: p, replaying: s.ReplayOptions(), isolation: config.IsolateFile}
-	for _, rule := range s.Config.Files {
-		if s.Config.Matches(rule.Glob, p.Name) {
-			q.isolation = rule.Isolate
-		}
-	}
+	q := &inquiry{ctx: ctx, pool: s.Pool, page: p, replaying: s.ReplayOptions()}
+	q.isolation, _ = s.Config.RuleFor(p.Name)
 	q.judging = match.Options{File: p.Name, Casual: p.Casual(), Mend: purpose == ToMend, Audit: purpose == ToAudit}
 	q.use(p.Page)
 	return q
@@ -83,7 +80,7 @@ func (s Checker) inquire(ctx context.Context, p *Page, purpose Purpose) *inquiry
 
 // CaseOf reports a verdict that was begun at start.
 func (s Checker) CaseOf(p *Page, v Verdict, err error, start time.Time) result.Case {
-	c := result.Case{Kind: result.Transcript, Name: p.Name, Checks: v.Checks, LeftAlone: v.LeftAlone, Seconds: time.Since(start).Seconds()}
+	c := result.Case{Kind: result.Transcript, Name: p.Name, Checks: v.Checks, LeftAlone: slices.Concat(v.LeftAlone, p.UnrunSamples), Seconds: time.Since(start).Seconds()}
 	if err != nil {
 		c.Error = s.Pool.Redact(Located(p.Name, err))
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rehearse/rehearse/harness/internal/document"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
+	"github.com/rehearse/rehearse/harness/result"
 )
 
 // A Page is a document with its steps, or the reason why it has none.
@@ -25,6 +26,8 @@ type Page struct {
 	OnDisk bool
 	// InCourse is true for a page of a course.
 	InCourse bool
+	// UnrunSamples is its client code that the configuration does not run.
+	UnrunSamples []result.Omission
 
 	Doc *document.Document
 	*transcript.Page
@@ -41,10 +44,15 @@ func Read(name string, content []byte, reading transcript.Options) *Page {
 	return p
 }
 
+// ReadAlone is Read for a caller that wants only the page's own blocks, and nothing that it includes.
+func ReadAlone(name string, content []byte) *Page {
+	return Read(name, content, transcript.Options{Include: func(string) ([]byte, transcript.Include, error) { return nil, nil, nil }})
+}
+
 // WithContent returns the page as it would be with other content.
 func (p *Page) WithContent(content []byte) *Page {
 	changed := Read(p.Name, content, p.Reading)
-	changed.OnDisk, changed.InCourse = p.OnDisk, p.InCourse
+	changed.OnDisk, changed.InCourse, changed.UnrunSamples = p.OnDisk, p.InCourse, p.UnrunSamples
 	return changed
 }
 

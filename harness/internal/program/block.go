@@ -7,58 +7,109 @@ import (
 	"strings"
 
 	"github.com/rehearse/rehearse/harness/internal/document"
-	"github.com/rehearse/rehearse/harness/internal/transcript"
+	"github.com/rehearse/rehearse/harness/internal/page"
+	"github.com/rehearse/rehearse/harness/result"
 )
 
-// A Block is a code block that starts with an @run comment.
+// A Block is a program that starts with an @run comment.
 type Block struct {
-	Name   string // of its case
-	Code   *document.Block
-	Line   int             // of the @run comment
-	Output *document.Block // nil if the page shows none
+	Name string // of its case
+	// Language is as the page names it, or "".
+	Language string
+	Code     []document.Line
+	Line     int // of the @run comment
+	// Output is what the page shows it to print, in OutputBlock; nil if it shows none.
+	Output      []document.Line
+	OutputBlock *document.Block
+	// Indent sets each line of the output off, and is no part of it.
+	Indent string
+	// Unread is why the program cannot be told from the rest of the page.
+	Unread result.Check
 }
 
-// Find returns the @run blocks of a Markdown file. It finds nothing in a file
-// that cannot be read: checking its transcripts says why.
+// Find returns the @run blocks of a document. It finds nothing in a file that
+// cannot be read: checking its transcripts says why.
 func Find(name string, content []byte) (doc *document.Document, found []Block) {
-	if format, _ := document.FormatOf(name); format != document.Markdown || !MayBeIn(content) {
+	if format, known := document.FormatOf(name); format == document.Redis || !known || !MayBeIn(content) {
 		return nil, nil
 	}
-	doc, err := document.Parse(document.Markdown, content)
-	if err != nil {
+	parsed := page.ReadAlone(name, content)
+	if doc = parsed.Doc; doc == nil {
 		return nil, nil
 	}
 	isTranscript := map[*document.Block]bool{}
-	page, _ := transcript.Read(doc, transcript.Options{Include: includeNothing})
-	for _, step := range page.Steps {
+	for _, step := range parsed.Steps {
 		isTranscript[step.Block] = true
 	}
-	awaitsOutput := false
+	headings, awaitsOutput := doc.Headings(), false
 	for i := range doc.Blocks {
-		switch block := &doc.Blocks[i]; {
-		case block.Kind == document.Prose && slices.ContainsFunc(block.Lines, isHeading):
-			awaitsOutput = false
-		case block.Kind != document.Code:
-		case runLine(block) > 0:
-			found = append(found, Block{Name: fmt.Sprintf("%s @run %d", name, len(found)+1), Code: block, Line: runLine(block)})
-			awaitsOutput = true
+		block := &doc.Blocks[i]
+		for ; len(headings) > 0 && headings[0].Number < block.Lines[0].Number; headings = headings[1:] {
+			awaitsOutput = awaitsOutput && announcesOutput(headings[0].Text)
+		}
+		switch marked := slices.IndexFunc(block.Lines, isRun); {
+		case block.Kind == document.Comment:
+		case block.Kind == document.Prose && marked >= 0:
+			found, awaitsOutput = append(found, findInProse(block)...), false
+		case block.Kind == document.Prose:
+		case marked >= 0:
+			found, awaitsOutput = append(found, fromCode(doc, block, marked)), true
 		case awaitsOutput && isTranscript[block]:
 			awaitsOutput = false
-		case awaitsOutput && isOutputLanguage(block.Language):
-			found[len(found)-1].Output, awaitsOutput = block, false
+		case awaitsOutput && IsOutputLanguage(block.Tag()):
+			found[len(found)-1].show(block, outputIn(doc, block), doc.Format == document.RST)
+			awaitsOutput = false
 		}
+	}
+	for i := range found {
+		found[i].Name = fmt.Sprintf("%s @run %d", name, i+1)
 	}
 	return doc, found
 }
 
+// IsMarked reports whether a block has an @run comment.
+func IsMarked(block *document.Block) bool { return slices.ContainsFunc(block.Lines, isRun) }
+
+func fromCode(doc *document.Document, block *document.Block, marked int) Block {
+	b := Block{Language: block.Tag(), Code: block.Lines[marked:], Line: block.Lines[marked].Number}
+	if _, named, _ := directiveOf(b.Code[0]); b.Language == "" && (named != "" || doc.Format != document.Markdown) {
+		b.Language = languageOf(b.Code, nil)
+	}
+	if slices.ContainsFunc(block.Lines[:marked], func(l document.Line) bool {
+		text := strings.TrimSpace(l.Text)
+		return text != "" && commentMark(text) == "" && (doc.Format != document.RST || text[0] != ':')
+	}) {
+		b.Unread = result.Check{Reason: "@run stands below code, so it is not clear where the program starts", Hint: "make it the block's first line"}
+	}
+	return b
+}
+
+// outputIn leaves out the blank lines that set off a block of reStructuredText.
+func outputIn(doc *document.Document, block *document.Block) []document.Line {
+	lines := block.Lines
+	for doc.Format == document.RST && len(lines) > 1 && isBlank(lines[len(lines)-1]) {
+		lines = lines[:len(lines)-1]
+	}
+	for (doc.Format == document.RST || doc.Format == document.HTML) && len(lines) > 1 && isBlank(lines[0]) {
+		lines = lines[1:]
+	}
+	return lines
+}
+
+func (b *Block) show(block *document.Block, lines []document.Line, indented bool) {
+	if b.Output, b.OutputBlock = lines, block; indented {
+		b.Indent = lines[0].Text[:document.Margin(lines)]
+	}
+}
+
+// Shown is the text of the program's output on the page.
+func (b Block) Shown() string { return textOf(b.Output, len(b.Indent)) }
+
 // Source is the block's program. Blank lines in front make the line in a stack
 // trace that of the page.
 func (b Block) Source() string {
-	return strings.Repeat("\n", b.Line-1) + textOf(b.Code.Lines[b.Line-b.Code.Lines[0].Number:])
+	return strings.Repeat("\n", b.Line-1) + textOf(b.Code, document.Margin(b.Code))
 }
-
-// Shown is the text of the block's output block.
-func (b Block) Shown() string { return textOf(b.Output.Lines) }
 
 // A Directive is a comment such as "// @claim hash".
 type Directive struct {
@@ -68,7 +119,7 @@ type Directive struct {
 
 // Directives lists the comments that a block starts with, @run included.
 func (b Block) Directives() (found []Directive) {
-	for _, line := range b.Code.Lines {
+	for _, line := range b.Code {
 		if name, argument, ok := directiveOf(line); ok {
 			found = append(found, Directive{line.Number, name, argument})
 		} else if line.Number > b.Line {
@@ -77,9 +128,6 @@ func (b Block) Directives() (found []Directive) {
 	}
 	return found
 }
-
-// includeNothing lets a page be read for its own blocks alone.
-func includeNothing(string) ([]byte, transcript.Include, error) { return nil, nil, nil }
 
 // MayBeIn spares most files a second parse. A NUL follows the @ in UTF-16.
 func MayBeIn(content []byte) bool {
@@ -91,45 +139,49 @@ func MayBeIn(content []byte) bool {
 	return false
 }
 
-// isHeading ends the search for a program's output, unless it announces it.
-func isHeading(line document.Line) bool {
-	title := strings.ToLower(line.Text)
-	return strings.HasPrefix(title, "#") && strings.HasPrefix(strings.TrimLeft(title, "#"), " ") &&
-		!strings.Contains(title, "output") && !strings.Contains(title, "result")
+// announcesOutput reports whether a heading lets the search for a program's output go on.
+func announcesOutput(title string) bool {
+	title = strings.ToLower(title)
+	return strings.Contains(title, "output") || strings.Contains(title, "result")
 }
 
-func isOutputLanguage(language string) bool {
-	return slices.Contains([]string{"", "text", "txt", "plain", "plaintext", "none", "output", "stdout", "console", "log", "json"}, language)
+// IsOutputLanguage reports whether a block with that tag may show what a program prints.
+func IsOutputLanguage(language string) bool {
+	return slices.Contains([]string{"", "text", "txt", "plain", "plaintext", "none", "output", "stdout", "console", "log", "json", "default"}, language)
+}
+
+func commentMark(text string) string {
+	for _, mark := range []string{"//", "#", "--"} {
+		if strings.HasPrefix(strings.TrimSpace(text), mark) {
+			return mark
+		}
+	}
+	return ""
 }
 
 // directiveOf reads a comment such as "// @claim hash".
 func directiveOf(line document.Line) (name, argument string, ok bool) {
-	for _, mark := range []string{"//", "#", "--"} {
-		comment, isComment := strings.CutPrefix(strings.TrimSpace(line.Text), mark)
-		if words := strings.Fields(comment); isComment && len(words) > 0 && strings.HasPrefix(words[0], "@") {
-			return strings.ToLower(words[0][1:]), strings.Join(words[1:], " "), true
-		}
+	mark := commentMark(line.Text)
+	if mark == "" {
+		return "", "", false
+	}
+	if words := strings.Fields(strings.TrimSpace(line.Text)[len(mark):]); len(words) > 0 && strings.HasPrefix(words[0], "@") {
+		return strings.ToLower(words[0][1:]), strings.Join(words[1:], " "), true
 	}
 	return "", "", false
 }
 
-// runLine is the line of the @run comment that a block starts with, or 0.
-func runLine(block *document.Block) int {
-	for _, line := range block.Lines {
-		if name, _, _ := directiveOf(line); name == "run" {
-			return line.Number
-		}
-		if strings.TrimSpace(line.Text) != "" && !strings.HasPrefix(line.Text, "#!") {
-			break
-		}
-	}
-	return 0
+func isRun(line document.Line) bool {
+	name, _, _ := directiveOf(line)
+	return name == "run"
 }
 
-func textOf(lines []document.Line) string {
+func isBlank(line document.Line) bool { return strings.TrimSpace(line.Text) == "" }
+
+func textOf(lines []document.Line, margin int) string {
 	var text strings.Builder
 	for _, line := range lines {
-		text.WriteString(line.Text)
+		text.WriteString(line.Text[min(margin, len(line.Text)):])
 		text.WriteByte('\n')
 	}
 	return text.String()

@@ -50,10 +50,13 @@ func programUpdate(name string, content []byte, finished []result.Case) (updated
 			continue
 		}
 		lines := golden.Lines(finished[i].Output)
-		if len(lines) == 0 || slices.ContainsFunc(lines, isFence) {
+		if len(lines) == 0 || slices.ContainsFunc(lines, document.IsFence) || block.OutputBlock.Kind == document.Prose && slices.Contains(lines, "") {
 			continue // it would undo the block
 		}
-		edits = append(edits, document.Edit{Block: block.Output, After: block.Output.Lines[0], Old: block.Output.Lines, New: lines})
+		for i, line := range lines {
+			lines[i] = strings.TrimRight(block.Indent+line, " \t")
+		}
+		edits = append(edits, document.Edit{Block: block.OutputBlock, After: block.Output[0], Old: block.Output, New: lines})
 		recorded = append(recorded, block.Name)
 	}
 	if len(edits) == 0 {
@@ -61,9 +64,4 @@ func programUpdate(name string, content []byte, finished []result.Case) (updated
 	}
 	updated, err = doc.Splice(edits)
 	return updated, recorded, err
-}
-
-func isFence(line string) bool {
-	line = strings.TrimSpace(line)
-	return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
 }
