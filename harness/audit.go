@@ -17,7 +17,9 @@ func Audit(ctx context.Context, paths []string, opts Options) (*result.Report, e
 		return nil, err
 	}
 	return onEachServer(ctx, p, opts, func(s *Session) (result.Run, error) {
-		run, err := s.runPlan(ctx, p, s.pages().Audit)
+		handle := s.checking()
+		handle.page = s.pages().Audit
+		run, err := s.runPlan(ctx, p, handle)
 		for i := range run.Cases {
 			if run.Cases[i].Kind == result.Lab {
 				golden.Audit(&run.Cases[i])

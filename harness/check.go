@@ -7,9 +7,11 @@ import (
 	"time"
 
 	"github.com/rehearse/rehearse/harness/internal/claims"
+	"github.com/rehearse/rehearse/harness/internal/labrun"
 	"github.com/rehearse/rehearse/harness/internal/page"
 	"github.com/rehearse/rehearse/harness/internal/plan"
 	"github.com/rehearse/rehearse/harness/internal/program"
+	"github.com/rehearse/rehearse/harness/internal/sample"
 	"github.com/rehearse/rehearse/harness/internal/schedule"
 	"github.com/rehearse/rehearse/harness/result"
 )
@@ -22,7 +24,7 @@ func Check(ctx context.Context, paths []string, opts Options) (*result.Report, e
 	if err != nil {
 		return nil, err
 	}
-	return onEachServer(ctx, p, opts, func(s *Session) (result.Run, error) { return s.runPlan(ctx, p, s.pages().Check) })
+	return onEachServer(ctx, p, opts, func(s *Session) (result.Run, error) { return s.runPlan(ctx, p, s.checking()) })
 }
 
 // Check is the package's Check on a server that is already running.
@@ -31,7 +33,7 @@ func (s *Session) Check(ctx context.Context, paths []string) (result.Run, error)
 	if err != nil {
 		return result.Run{}, err
 	}
-	return s.runPlan(ctx, p, s.pages().Check)
+	return s.runPlan(ctx, p, s.checking())
 }
 
 func onEachServer(ctx context.Context, p *plan.Plan, opts Options, run func(*Session) (result.Run, error)) (*result.Report, error) {
@@ -39,7 +41,8 @@ func onEachServer(ctx context.Context, p *plan.Plan, opts Options, run func(*Ses
 		return nil, err
 	}
 	servers := min(opts.scheduling().Workers(), len(p.Pages))
-	if len(p.Courses) > 0 || slices.ContainsFunc(p.Pages, (*page.Page).Waits) {
+	hasSamples := slices.ContainsFunc(p.Samples, func(found *sample.Page) bool { return len(found.Samples) > 0 })
+	if len(p.Courses) > 0 || hasSamples || slices.ContainsFunc(p.Pages, (*page.Page).Waits) {
 		servers += schedule.MostWaiting
 	}
 	report := result.NewReport()
@@ -57,28 +60,56 @@ func onEachServer(ctx context.Context, p *plan.Plan, opts Options, run func(*Ses
 	return report, nil
 }
 
-// runPlan gives each page to handle, and runs the labs and programs beside them.
-func (s *Session) runPlan(ctx context.Context, p *plan.Plan, handle func(context.Context, *page.Page) result.Case) (result.Run, error) {
+// handlers say what a run does with each page, and with each sample of a file.
+type handlers struct {
+	page   func(context.Context, *page.Page) result.Case
+	sample func(ctx context.Context, p *sample.Page, index int) result.Case
+}
+
+func (s *Session) checking() handlers {
+	return handlers{s.pages().Check, func(ctx context.Context, p *sample.Page, index int) result.Case {
+		return s.samples().Judge(ctx, p.Samples[index]).Case
+	}}
+}
+
+// settled is the job of a case that needs no server.
+func settled(c result.Case) schedule.Job {
+	return schedule.Job{Run: func(context.Context) result.Case { return c }}
+}
+
+// runPlan handles each page and sample, and runs the labs and programs beside them.
+func (s *Session) runPlan(ctx context.Context, p *plan.Plan, handle handlers) (result.Run, error) {
 	start := time.Now()
 	var jobs []schedule.Job
 	for _, found := range p.Pages {
 		switch {
-		case found.Err == nil && len(found.Steps) == 0 && len(found.LeftAlone) > 0:
-			// It counts towards the coverage, and needs no server.
-			counted := result.Case{Kind: result.Transcript, Name: found.Name, LeftAlone: found.LeftAlone}
-			jobs = append(jobs, schedule.Job{Run: func(context.Context) result.Case { return counted }})
+		case found.Err == nil && len(found.Steps) == 0 && len(found.LeftAlone)+len(found.UnrunSamples) > 0:
+			jobs = append(jobs, settled(result.Case{Kind: result.Transcript, Name: found.Name, LeftAlone: slices.Concat(found.LeftAlone, found.UnrunSamples)}))
 		case len(found.Steps) > 0 || found.Err != nil || !program.MayBeIn(found.Content):
-			jobs = append(jobs, schedule.Job{Waits: found.Waits(), Run: func(ctx context.Context) result.Case { return handle(ctx, found) }})
+			jobs = append(jobs, schedule.Job{Waits: found.Waits(), Run: func(ctx context.Context) result.Case { return handle.page(ctx, found) }})
 		}
 		_, blocks := program.Find(found.Name, found.Content)
 		for _, block := range blocks {
 			jobs = append(jobs, schedule.Job{Waits: true, Run: func(ctx context.Context) result.Case { return s.labs().Block(ctx, found.Name, block) }})
 		}
 	}
+	for _, found := range p.Samples {
+		if found.Err != nil {
+			jobs = append(jobs, settled(result.Case{Kind: result.Sample, Name: found.Name, Error: page.Located(found.Name, found.Err)}))
+		} else if len(found.LeftAlone) > 0 {
+			jobs = append(jobs, settled(result.Case{Kind: result.Sample, Name: found.Name, LeftAlone: found.LeftAlone}))
+		}
+		for i := range found.Samples {
+			jobs = append(jobs, schedule.Job{Waits: true, Run: func(ctx context.Context) result.Case { return handle.sample(ctx, found, i) }})
+		}
+	}
 	for _, c := range p.Courses {
 		for _, l := range c.Labs {
 			if name := c.ID(l.Name); s.opts.planning().Keeps(name) {
 				jobs = append(jobs, schedule.Job{Waits: true, Run: func(ctx context.Context) result.Case { return s.RunLab(ctx, c, l, LabOptions{}) }})
+				if lesson := labrun.ReadLesson(c, l, nil); lesson.Pastes != nil {
+					jobs = append(jobs, settled(lesson.Case()))
+				}
 			}
 		}
 	}

@@ -89,7 +89,7 @@ func TestTheEngineKnowsOnlyConnectionCommandsByName(t *testing.T) {
 		}
 		return true
 	}
-	for _, folder := range []string{"compare", "console", "match", "observe", "page", "replay", "reply", "rewrite", "state", "transcript"} {
+	for _, folder := range []string{"compare", "console", "match", "observe", "page", "replay", "reply", "rewrite", "sample", "samplerun", "state", "transcript"} {
 		for _, file := range sources(t, files, "internal/"+folder) {
 			ast.Inspect(file, inspect)
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/rehearse/rehearse/harness/internal/console"
 	"github.com/rehearse/rehearse/harness/internal/labrun"
 	"github.com/rehearse/rehearse/harness/internal/page"
+	"github.com/rehearse/rehearse/harness/internal/samplerun"
 	"github.com/rehearse/rehearse/harness/internal/server"
 	"github.com/rehearse/rehearse/harness/result"
 )
@@ -56,6 +57,10 @@ func (s *Session) Console(ctx context.Context) (*Console, error) {
 }
 
 func (s *Session) pages() page.Checker { return page.Checker{Pool: s.pool, Config: s.opts.Config} }
+
+func (s *Session) samples() samplerun.Runner {
+	return samplerun.Runner{Pool: s.pool, Config: s.opts.Config, TypingDelay: s.pages().ReplayOptions().TypingDelay}
+}
 
 func (s *Session) labs() labrun.Runner {
 	return labrun.Runner{Pool: s.pool, Config: s.opts.Config, Log: s.opts.log}

@@ -8,6 +8,7 @@ import (
 	"github.com/rehearse/rehearse/harness/internal/page"
 	"github.com/rehearse/rehearse/harness/internal/plan"
 	"github.com/rehearse/rehearse/harness/internal/rewrite"
+	"github.com/rehearse/rehearse/harness/internal/sample"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
@@ -36,14 +37,19 @@ func checkAndRewrite(ctx context.Context, paths []string, opts Options, preview 
 		return nil, err
 	}
 	if goal == rewrite.FillMissing {
-		p.Courses = nil
+		p.Courses, p.Samples = nil, nil
 	}
 	changes, err := rewrite.Begin(p, goal, preview)
 	if err != nil {
 		return nil, err
 	}
 	report, err := onEachServer(ctx, p, opts, func(s *Session) (result.Run, error) {
-		return s.runPlan(ctx, p, func(ctx context.Context, found *page.Page) result.Case { return changes.Page(ctx, s.pages(), found) })
+		return s.runPlan(ctx, p, handlers{
+			page: func(ctx context.Context, found *page.Page) result.Case { return changes.Page(ctx, s.pages(), found) },
+			sample: func(ctx context.Context, found *sample.Page, index int) result.Case {
+				return changes.Sample(ctx, s.samples(), found, index)
+			},
+		})
 	})
 	if err == nil {
 		err = changes.Finish(&report.Runs[0])

@@ -21,8 +21,8 @@ func (s *Session) Watch(ctx context.Context, paths []string, show func(result.Ru
 		switch {
 		case err != nil:
 			show(result.Run{}, err)
-		case len(p.Pages)+len(p.Courses) > 0:
-			show(s.runPlan(ctx, p, s.pages().Check))
+		case len(p.Pages)+len(p.Samples)+len(p.Courses) > 0:
+			show(s.runPlan(ctx, p, s.checking()))
 		}
 	})
 }

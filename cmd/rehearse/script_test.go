@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,6 +30,7 @@ func TestMain(m *testing.M) {
 //	exits CODE PROGRAM ARG... like exec, but wants exactly that exit code
 //	server VAR SPEC           install a conda: server, and put its path in $VAR
 //	needs PROGRAM...          skip if one is not on PATH; in CI, fail
+//	can PROGRAM ARG...        the same, if this command fails
 func TestScripts(t *testing.T) {
 	repo, err := filepath.Abs(filepath.Join("..", ".."))
 	if err != nil {
@@ -63,6 +65,11 @@ func TestScripts(t *testing.T) {
 					skipScript(ts, err)
 				}
 				ts.Setenv(args[0], path)
+			},
+			"can": func(ts *testscript.TestScript, _ bool, args []string) {
+				if err := ts.Exec(args[0], args[1:]...); err != nil {
+					skipScript(ts, fmt.Errorf("%s: %w", strings.Join(args, " "), err))
+				}
 			},
 			"needs": func(ts *testscript.TestScript, _ bool, programs []string) {
 				for _, program := range programs {

@@ -7,7 +7,7 @@ import (
 )
 
 // coverage says what became of the Redis examples that a run found: the
-// commands in its documents. A baseline or a tolerance changes none of it.
+// commands in its documents, and the results that its samples state. A baseline or a tolerance changes none of it.
 type coverage struct {
 	Found      int `json:"found"`
 	Proved     int `json:"proved"`
@@ -17,6 +17,8 @@ type coverage struct {
 	Unverified int `json:"unverified"`
 	Skipped    int `json:"skipped"`
 	LeftAlone  int `json:"left_alone"`
+	// SamplesLeftAlone are not among those found: what they state has not been read.
+	SamplesLeftAlone int `json:"samples_left_alone,omitempty"`
 }
 
 func isDocument(c *result.Case) bool { return c.Kind == result.Transcript || c.Kind == result.Audit }
@@ -24,7 +26,7 @@ func isDocument(c *result.Case) bool { return c.Kind == result.Transcript || c.K
 func coverageOf(run *result.Run) (n coverage) {
 	for i := range run.Cases {
 		c := &run.Cases[i]
-		if !isDocument(c) {
+		if !isDocument(c) && c.Kind != result.Sample {
 			continue
 		}
 		n.Found += len(c.Checks)
@@ -33,6 +35,7 @@ func coverageOf(run *result.Run) (n coverage) {
 		}
 		for _, omission := range c.LeftAlone {
 			n.LeftAlone += omission.Commands
+			n.SamplesLeftAlone += omission.Samples
 		}
 	}
 	n.Found += n.LeftAlone
@@ -55,8 +58,22 @@ func (n *coverage) counter(c *result.Check) *int {
 	return &n.Unverified
 }
 
-// describe is the coverage in one line, for a run that found something.
+// describe is the coverage in one line, or "" for a run that found nothing.
 func (n coverage) describe() string {
+	var parts []string
+	if n.Found > 0 {
+		parts = append(parts, n.describeExamples())
+	}
+	if n.SamplesLeftAlone > 0 {
+		parts = append(parts, count(n.SamplesLeftAlone, "sample")+" in client code left alone (samples = true under [[files]] in rehearse.toml runs them)")
+	}
+	if parts == nil {
+		return ""
+	}
+	return "Coverage: " + strings.Join(parts, "; ")
+}
+
+func (n coverage) describeExamples() string {
 	// The share is rounded down, so that 100% means all.
 	parts := []string{itoa(n.Proved) + " proved (" + itoa(100*n.Proved/n.Found) + "%)"}
 	for _, part := range []counted{
@@ -64,7 +81,7 @@ func (n coverage) describe() string {
 	} {
 		parts = part.appendTo(parts)
 	}
-	return "Coverage: of " + count(n.Found, "Redis example") + " found, " + strings.Join(parts, ", ")
+	return "of " + count(n.Found, "Redis example") + " found, " + strings.Join(parts, ", ")
 }
 
 const leftAloneHeading = "Left alone"
@@ -73,7 +90,11 @@ const leftAloneHeading = "Left alone"
 func omissions(run *result.Run) (list []remark) {
 	for i := range run.Cases {
 		for _, o := range run.Cases[i].LeftAlone {
-			list = append(list, remark{run.Cases[i].Name + ":" + itoa(o.Line), o.Reason + " (" + count(o.Commands, "command") + ")"})
+			reason := o.Reason
+			if o.Commands > 0 {
+				reason += " (" + count(o.Commands, "command") + ")"
+			}
+			list = append(list, remark{run.Cases[i].Name + ":" + itoa(o.Line), reason})
 		}
 	}
 	return list

@@ -30,8 +30,8 @@ func writeHTML(w *bufio.Writer, r *result.Report, opts Options) error {
 		string(tallyVerdict(tally)), describeTally(tally))
 	for i := range r.Runs {
 		m.put(`<p class="muted">$ on $</p>`, countCases(checkedCases(&r.Runs[i])), DescribeServer(r.Runs[i].Server))
-		if n := coverageOf(&r.Runs[i]); n.Found > 0 {
-			m.put("<p>$</p>", n.describe())
+		if line := coverageOf(&r.Runs[i]).describe(); line != "" {
+			m.put("<p>$</p>", line)
 		}
 	}
 	m.raw("</header>\n")
@@ -108,7 +108,7 @@ func (m markup) run(run *result.Run, opts Options, all bool, ids anchors) {
 		}
 	}
 	if left := omissions(run); len(left) > 0 {
-		m.put(`<h3>$</h3><details class="case"><summary>$</summary><ul class="checks">`, leftAloneHeading, count(coverageOf(run).LeftAlone, "command"))
+		m.put(`<h3>$</h3><details class="case"><summary>$</summary><ul class="checks">`, leftAloneHeading, count(coverageOf(run).LeftAlone+coverageOf(run).SamplesLeftAlone, "example"))
 		for _, omission := range left {
 			m.put(`<li><code>$</code> <span class="muted">$</span></li>`+"\n", omission.Label, omission.Text)
 		}

@@ -168,8 +168,8 @@ func (p *printer) closing(r *result.Report) {
 	}
 	for i := range r.Runs {
 		run := &r.Runs[i]
-		if n := coverageOf(run); n.Found > 0 {
-			p.line(n.describe())
+		if line := coverageOf(run).describe(); line != "" {
+			p.line(line)
 		}
 		tally := run.Tally()
 		where := ""

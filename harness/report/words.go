@@ -109,7 +109,7 @@ func location(c *result.Check) string {
 
 // wantLabel says where the expected side of a check comes from.
 func wantLabel(kind result.Kind) string {
-	if kind == result.Transcript {
+	if kind == result.Transcript || kind == result.Sample {
 		return "documented"
 	}
 	return "expected"

@@ -130,11 +130,15 @@ func releaseLine(server result.Server) string {
 	return server.Name + " " + strings.Join(parts[:min(2, len(parts))], ".")
 }
 
-// programMark follows the document's path in the name of an @run block's case.
-const programMark = " @run "
+// fileOf drops what follows the document's path in the name of an @run block's or a sample's case.
+func fileOf(name string) string {
+	file, _, _ := strings.Cut(name, " @run ")
+	file, _, _ = strings.Cut(file, " @sample ")
+	return file
+}
 
 func (b *Baseline) identify(c *result.Case) caseID {
-	file, _, _ := strings.Cut(c.Name, programMark)
+	file := fileOf(c.Name)
 	if info, err := os.Lstat(file); err == nil && !info.IsDir() {
 		if dir, err := realDir(file); err == nil {
 			if relative, err := filepath.Rel(b.dir, filepath.Join(dir, filepath.Base(c.Name))); err == nil {
@@ -198,7 +202,7 @@ func (s *sighting) covers(known knownProblems, p problem) bool {
 // exempt: which checks they make depends on the server.
 func (s *sighting) lacksStep(p problem) bool {
 	c := s.visits[0].found
-	if c.Kind != result.Transcript || c.Error != "" {
+	if c.Kind != result.Transcript && c.Kind != result.Sample || c.Error != "" {
 		return false
 	}
 	if s.steps == nil {
@@ -217,7 +221,7 @@ func (b *Baseline) isGone(id caseID) bool {
 	if id.file == "" {
 		return false
 	}
-	file, _, _ := strings.Cut(id.file, programMark)
+	file := fileOf(id.file)
 	_, err := os.Stat(filepath.Join(b.dir, filepath.FromSlash(file)))
 	return errors.Is(err, fs.ErrNotExist)
 }

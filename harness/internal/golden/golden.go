@@ -81,6 +81,8 @@ func (g Golden) check(i int, status result.Status) result.Check {
 	}
 }
 
+const extraTitle = "extra output"
+
 // extra reports output that belongs before the golden line of the given index.
 func (g Golden) extra(before int, lines []string) result.Check {
 	line, place := before, "before"
@@ -88,7 +90,7 @@ func (g Golden) extra(before int, lines []string) result.Check {
 		line, place = max(0, before-1), "after"
 	}
 	return result.Check{
-		File: g.File, Line: g.FirstLine + line, Title: "extra output", Status: result.Fail,
+		File: g.File, Line: g.FirstLine + line, Title: extraTitle, Status: result.Fail,
 		Got: strings.Join(lines, "\n"), Reason: "the program printed this too, " + place + " this line",
 	}
 }

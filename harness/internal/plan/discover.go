@@ -11,12 +11,14 @@ import (
 	"github.com/rehearse/rehearse/harness/course"
 	"github.com/rehearse/rehearse/harness/internal/config"
 	"github.com/rehearse/rehearse/harness/internal/document"
+	"github.com/rehearse/rehearse/harness/internal/sample"
 )
 
 // Discover lists the documents and the course folders at or under paths. No
 // paths means those in the configuration, else the current folder. A file that
 // is named is always taken; a walk skips hidden folders, node_modules, what the
-// configuration excludes and files of unknown types.
+// configuration excludes and files of unknown types. It takes a source file
+// only where samples are turned on.
 func Discover(paths []string, settings config.Config) (documents, courseFolders []string, err error) {
 	w := walker{config: settings, known: map[string]bool{}}
 	if paths, err = settings.PathsOr(paths); err != nil {
@@ -73,7 +75,7 @@ func (w *walker) walk(folder string) error {
 			}
 		case entry.Name() == course.ManifestName && !w.config.Excludes(path):
 			w.keep(&w.courses, folder)
-		case isDocument && isFile(entry, path) && !strings.HasPrefix(entry.Name(), ".") && !w.config.Excludes(path):
+		case (isDocument || sample.IsOnlyCode(path, w.config)) && isFile(entry, path) && !strings.HasPrefix(entry.Name(), ".") && !w.config.Excludes(path):
 			w.keep(&w.documents, path)
 		}
 		if err != nil {

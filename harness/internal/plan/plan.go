@@ -18,6 +18,7 @@ import (
 	"github.com/rehearse/rehearse/harness/internal/document"
 	"github.com/rehearse/rehearse/harness/internal/page"
 	"github.com/rehearse/rehearse/harness/internal/program"
+	"github.com/rehearse/rehearse/harness/internal/sample"
 	"github.com/rehearse/rehearse/harness/internal/schedule"
 	"github.com/rehearse/rehearse/harness/internal/transcript"
 )
@@ -25,7 +26,9 @@ import (
 // A Plan is everything that there is to check, read and parsed. Making it needs
 // no server, and one plan serves every server of a matrix.
 type Plan struct {
-	Pages   []*page.Page
+	Pages []*page.Page
+	// Samples holds the files that have client code to run, or to count as left alone.
+	Samples []*sample.Page
 	Courses []*course.Course
 	// Partial plans may lack some of a claim's evidence.
 	Partial bool
@@ -97,7 +100,7 @@ func (p *Plan) addFiles(ctx context.Context, documents, folders, named []string,
 	for _, path := range named {
 		isNamed[path] = true
 	}
-	pages := make([]*page.Page, len(documents))
+	pages, samples := make([]*page.Page, len(documents)), make([]*sample.Page, len(documents))
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, name := range documents {
@@ -106,14 +109,21 @@ func (p *Plan) addFiles(ctx context.Context, documents, folders, named []string,
 		}
 		readers.Go(func() error {
 			found := &page.Page{Name: name, Page: &transcript.Page{}}
-			if found.Content, found.Err = page.ReadFile(name); found.Err == nil && ctx.Err() == nil {
+			found.Content, found.Err = page.ReadFile(name)
+			if found.Err == nil && sample.IsOnlyCode(name, opts.Config) {
+				samples[i] = sample.Read(name, found.Content, nil, opts.Config)
+				return ctx.Err()
+			}
+			if found.Err == nil && ctx.Err() == nil {
 				var refusal error
 				if found, refusal = opts.parse(name, found.Content); refusal != nil {
 					return refusal
 				}
+				samples[i] = samplesOf(found, opts)
 			}
+			hasSamples := samples[i] != nil && len(samples[i].Samples) > 0
 			found.InCourse = slices.ContainsFunc(folders, func(folder string) bool { return Within(folder, name) })
-			if found.OnDisk = true; found.Err != nil || len(found.Steps)+len(found.LeftAlone) > 0 || isNamed[name] || program.MayBeIn(found.Content) {
+			if found.OnDisk = true; found.Err != nil || len(found.Steps)+len(found.LeftAlone)+len(found.UnrunSamples) > 0 || isNamed[name] && !hasSamples || program.MayBeIn(found.Content) {
 				pages[i] = found
 			}
 			return ctx.Err()
@@ -121,7 +131,17 @@ func (p *Plan) addFiles(ctx context.Context, documents, folders, named []string,
 	}
 	err := readers.Wait()
 	p.Pages = append(p.Pages, slices.DeleteFunc(pages, func(found *page.Page) bool { return found == nil })...)
+	p.Samples = append(p.Samples, slices.DeleteFunc(samples, func(found *sample.Page) bool {
+		return found == nil || len(found.Samples)+len(found.LeftAlone) == 0 && found.Err == nil
+	})...)
 	return err
+}
+
+// samplesOf leaves it to a page's own case to count what is not run.
+func samplesOf(found *page.Page, opts Options) *sample.Page {
+	samples := sample.Read(found.Name, found.Content, found, opts.Config)
+	found.UnrunSamples, samples.LeftAlone = samples.LeftAlone, nil
+	return samples
 }
 
 func (p *Plan) addStdin(opts Options) error {
@@ -137,7 +157,7 @@ func (p *Plan) addStdin(opts Options) error {
 		name = "stdin" + sniffExtension(content)
 	}
 	found, refusal := opts.parse(name, content)
-	p.Pages = append(p.Pages, found)
+	p.Pages, p.Samples = append(p.Pages, found), append(p.Samples, samplesOf(found, opts))
 	return refusal
 }
 

@@ -28,7 +28,7 @@ func harm(p *page.Page, step *transcript.Step, edit document.Edit, replies []rep
 	oldLines, oldBytes, text := len(edit.Old), len(step.Documented()), strings.Join(edit.New, "\n")
 	switch {
 	case oldLines == 0 && p.Casual() && len(edit.New) > longestRecorded,
-		oldLines > 0 && (len(edit.New) > lineFactor*oldLines+spareLines || len(text) > byteFactor*oldBytes+spareBytes):
+		oldLines > 0 && isFarLonger(oldLines, oldBytes, len(edit.New), len(text)):
 		return fmt.Sprintf("the real reply is far longer: %d lines, %d bytes", len(edit.New), len(text))
 	case slices.ContainsFunc(edit.Old, func(l document.Line) bool { return p.Doc.HasTags(edit.Block, l) && reply.Remark(l.Text) != "" }):
 		return "the reply shares its line with a remark that has markup"
@@ -38,17 +38,23 @@ func harm(p *page.Page, step *transcript.Step, edit document.Edit, replies []rep
 	return ""
 }
 
+func isFarLonger(oldLines, oldBytes, lines, size int) bool {
+	return lines > lineFactor*oldLines+spareLines || size > byteFactor*oldBytes+spareBytes
+}
+
 var local = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:^|[\s"=:])(/[\w.-]+(?:/[\w.-]+)*|[A-Za-z]:\\\S+|\d+\.\d+\.\d+\.\d+:\d+)|\b(process_id:\d+|run_id:\w+|l?addr=\S+)`)
+	return regexp.MustCompile(`(?m)(?:^|[\s"'=:])(/[\w.-]+(?:/[\w.-]+)*|[A-Za-z]:\\\S+|\d+\.\d+\.\d+\.\d+:\d+)|\b(process_id:\d+|run_id:\w+|l?addr=\S+)`)
 })
 
-// tellsOfMachine reports whether a reply holds something of where it was made,
-// which the page itself did not put there.
+// namesMachine reports whether text holds something of where it was made, which
+// the page itself did not put there.
+func namesMachine(content []byte, text string) bool {
+	return slices.ContainsFunc(local().FindAllStringSubmatch(text, -1), func(found []string) bool { return !bytes.Contains(content, []byte(found[1]+found[2])) })
+}
+
 func tellsOfMachine(p *page.Page, step *transcript.Step, text string, replies []reply.Value) bool {
-	for _, found := range local().FindAllStringSubmatch(text, -1) {
-		if !bytes.Contains(p.Content, []byte(found[1]+found[2])) {
-			return true
-		}
+	if namesMachine(p.Content, text) {
+		return true
 	}
 	shape := step.Command.Shape(step.Args)
 	return shape != nil && slices.ContainsFunc(replies[0].Items, func(name reply.Value) bool { return shape.ValueOf(name.Text) == command.Installed })

@@ -208,11 +208,15 @@ func (r *pageRewrite) editOf(d draft, place, i int) (_ *document.Edit, refusal s
 func (r *pageRewrite) explainRefusals(d draft) {
 	for place, i := range d.own() {
 		if _, why := r.editOf(d, place, i); why != "" {
-			check, separator := &d.verdict.Checks[i], "; "
-			if strings.Contains(check.Hint, "\n") { // its last line is one to paste
-				separator = "\n"
-			}
-			check.Hint = strings.TrimPrefix(check.Hint+separator+"not recorded: "+why, separator)
+			explain(&d.verdict.Checks[i], why)
 		}
 	}
+}
+
+func explain(check *result.Check, refusal string) {
+	separator := "; "
+	if strings.Contains(check.Hint, "\n") { // its last line is one to paste
+		separator = "\n"
+	}
+	check.Hint = strings.TrimPrefix(check.Hint+separator+"not recorded: "+refusal, separator)
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -32,8 +33,9 @@ type Rewrite struct {
 	preview io.Writer
 	goldens map[string][]byte
 
-	mu     sync.Mutex
-	mended map[*page.Page]*change
+	mu      sync.Mutex
+	mended  map[*page.Page]*change
+	samples map[string][]sampleChange // by file
 }
 
 // Begin comes before the run. With a preview, the changes are written there as
@@ -42,7 +44,7 @@ func Begin(p *plan.Plan, goal Goal, preview io.Writer) (*Rewrite, error) {
 	if at := slices.IndexFunc(p.Pages, func(found *page.Page) bool { return !found.OnDisk }); at >= 0 && preview == nil {
 		return nil, fmt.Errorf("%s is not a file that can be rewritten; --diff shows the changes", p.Pages[at].Name)
 	}
-	return &Rewrite{plan: p, goal: goal, preview: preview, goldens: readGoldens(p), mended: map[*page.Page]*change{}}, nil
+	return &Rewrite{plan: p, goal: goal, preview: preview, goldens: readGoldens(p), mended: map[*page.Page]*change{}, samples: map[string][]sampleChange{}}, nil
 }
 
 // Page checks a page, and notes how to mend it. It is safe for concurrent use.
@@ -68,6 +70,30 @@ func (r *Rewrite) Finish(run *result.Run) error {
 			}
 		}
 		changes = append(changes, c)
+	}
+	changeOf := func(file string, content []byte) *change {
+		at := slices.IndexFunc(changes, func(c change) bool { return filepath.Clean(c.file) == filepath.Clean(file) })
+		if at < 0 {
+			at, changes = len(changes), append(changes, change{file: file, old: content, new: content})
+		}
+		return &changes[at]
+	}
+	for _, found := range r.plan.Samples {
+		if mends := r.samples[found.Name]; mends != nil {
+			if err := changeOf(found.Name, found.Content).addSamples(found, mends); err != nil {
+				return fmt.Errorf("%s: %w", found.Name, err)
+			}
+		}
+	}
+	for _, c := range r.plan.Courses {
+		for _, l := range c.Labs {
+			at := slices.IndexFunc(run.Cases, func(done result.Case) bool { return done.Name == c.ID(l.Name) })
+			if content, err := fs.ReadFile(c.FS, l.Lesson); err == nil && at >= 0 && c.OnDisk {
+				if err := changeOf(c.Path(l.Lesson), content).addLesson(c, l, run.Cases[at]); err != nil {
+					return fmt.Errorf("%s: %w", c.Path(l.Lesson), err)
+				}
+			}
+		}
 	}
 	if err := apply(changes, run, r.preview); err != nil {
 		return err

@@ -80,6 +80,11 @@ func pauseIn(remark string) pause {
 	return pause{hinted: hintIn(remark)}
 }
 
+// TimeToldIn is the most time that some lines of prose, or a comment, say has passed.
+func TimeToldIn(lines ...string) time.Duration {
+	return max(pauseIn(strings.Join(lines, " ")).stated, pauseInProse(lines).longest())
+}
+
 // shortLife is the pause that a maxim on expiry allows: enough for a key that was set to show it.
 const shortLife = time.Minute
 
