@@ -117,6 +117,13 @@ func (s *Session) runPlan(ctx context.Context, p *plan.Plan, handle handlers) (r
 	if err := ctx.Err(); err != nil {
 		return result.Run{}, err
 	}
+	if s.opts.Exercises {
+		proofs, err := s.proveExercises(ctx, p.Courses)
+		if err != nil {
+			return result.Run{}, err
+		}
+		run.Cases = append(run.Cases, proofs...)
+	}
 	declared, faults := claims.Judge(p.Courses, run.Cases, !p.Partial)
 	run.Claims, run.Cases, run.Seconds = declared, append(run.Cases, faults...), time.Since(start).Seconds()
 	return run, nil

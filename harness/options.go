@@ -34,6 +34,8 @@ type Options struct {
 	Shard  Shard
 	// Repeat runs each case that many times, and reports how often each check failed.
 	Repeat int
+	// Exercises also proves each course's exercises: a solution must pass, and a starter fail.
+	Exercises bool
 	// Stdin is the document that the path "-" stands for, and StdinName its
 	// name, whose extension gives the format.
 	Stdin     io.Reader

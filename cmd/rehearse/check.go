@@ -17,9 +17,9 @@ import (
 
 type checkFlags struct {
 	runFlags
-	update, diff, watch bool
-	baseline            string
-	writeBaseline       bool
+	update, diff, watch, exercises bool
+	baseline                       string
+	writeBaseline                  bool
 }
 
 func newCheckCommand() *cobra.Command {
@@ -41,9 +41,10 @@ nothing to check, 3 nothing is false but something is unverified.`,
 	}
 	f.add(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&f.update, "update", false, "rewrite the replies and golden lines that are false")
+	flags.BoolVar(&f.update, "update", false, "rewrite the replies, stated results and golden lines that are false")
 	flags.BoolVar(&f.diff, "diff", false, "print what --update would change, and change nothing")
 	flags.BoolVar(&f.watch, "watch", false, "keep the server, and check again what you save")
+	flags.BoolVar(&f.exercises, "exercises", false, "also prove a course's exercises: each solution passes, and each starter fails")
 	flags.IntVar(&f.repeat, "repeat", 1, "run everything `N` times, and report each check's flake rate")
 	flags.StringVar(&f.baseline, "baseline", "", "do not fail on the known problems listed in `FILE`")
 	flags.BoolVar(&f.writeBaseline, "write-baseline", false, "store this run's problems as the known ones")
@@ -59,6 +60,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	opts.Exercises = f.exercises
 	if f.baseline == "" && opts.Config.Baseline != "" {
 		f.baseline = opts.Config.Resolve(opts.Config.Baseline)
 	}
