@@ -73,7 +73,8 @@ func mutate(source string) map[string]string {
 }
 
 // mutants returns those of each Go solution. All must fail, but for those that
-// testdata/equivalent.tsv lists with the reason, which must pass.
+// testdata/equivalent.tsv lists with the reason. Those must pass, which takes
+// long and guards against little, so they are graded only with several seeds.
 func mutants(t *testing.T) (all []attempt) {
 	t.Helper()
 	equivalent := map[string]bool{}
@@ -98,7 +99,9 @@ func mutants(t *testing.T) (all []attempt) {
 				mutant.mistake = ""
 				delete(equivalent, mutant.id())
 			}
-			all = append(all, mutant)
+			if mutant.mistake != "" || *seeds > 1 {
+				all = append(all, mutant)
+			}
 		}
 	}
 	if len(equivalent) > 0 {

@@ -101,7 +101,10 @@ func (e *examiner) callAgain(paths []Case) error {
 }
 
 func (e *examiner) draw(t trial) (Scenario, *World) {
-	d := &Draw{Dice: NewDice(t.seed), Names: NewDice(t.names), Language: e.t.Language(), World: worldOf(State{}, State{}), traits: t.traits}
+	d := &Draw{
+		Dice: NewDice(t.seed), Names: NewDice(t.names), Language: e.t.Language(), Literals: e.t.Literals,
+		World: worldOf(State{}, State{}), traits: t.traits,
+	}
 	return e.contract.Scenario(d), d.World
 }
 

@@ -103,15 +103,20 @@ func EachFault(try func(failStep int) (*Call, error)) error {
 	return nil
 }
 
-// BlameMemory takes the mistake that try has just made, and tries again in a new
-// process. If that passes, it says that the program remembers, and reports true.
+// freshTries keeps a mistake that shows only by luck from being put down to memory.
+const freshTries = 3
+
+// BlameMemory takes the mistake that try has just made, and tries again in new
+// processes. If those pass, it says that the program remembers, and reports true.
 func (t *T) BlameMemory(ctx context.Context, mistaken error, try func() error) (remembers bool, _ error) {
 	mistake, ok := errors.AsType[*Mistake](mistaken)
 	if !ok || mistake.Call == nil || mistake.Call.First {
 		return false, mistaken
 	}
-	if t.Restart(); try() != nil || ctx.Err() != nil {
-		return false, mistaken
+	for range freshTries {
+		if t.Restart(); try() != nil || ctx.Err() != nil {
+			return false, mistaken
+		}
 	}
 	return true, Reword(mistake, "your program carries something over from an earlier call, such as a variable, a cache, a WATCH or unfinished work. "+
 		"Only Redis may remember, since other processes change it too. A new process gets this call right, but here ", "")

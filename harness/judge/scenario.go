@@ -82,6 +82,8 @@ type Draw struct {
 	// Names draws the prefix and the ids, which a second call shares with the first.
 	Names    Dice
 	Language string
+	// Literals returns T.Literals.
+	Literals func() []string
 	// World is empty, for the scenario to put its keys in.
 	World  *World
 	traits Case

@@ -3,6 +3,7 @@ package judge
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -37,12 +38,12 @@ func (c *Call) fits(want timer, deadline time.Time) bool {
 	case want.Length == 0: // one that was read and written back may slip by the length of the call
 		return deadline.Sub(want.deadline).Abs() <= rounding+c.length()
 	}
-	countsFrom := func(start time.Time) bool {
-		// EXPIREAT with whole seconds cuts both the start and the length.
-		earliest := start.Truncate(rounding).Add(want.Length.Truncate(rounding))
-		return !deadline.Before(earliest) && !deadline.After(start.Add(c.length()+want.Length+rounding))
+	countsFrom := func(start, earliest time.Time) bool {
+		return !deadline.Before(earliest.Add(want.Length.Truncate(rounding))) && !deadline.After(start.Add(c.length()+want.Length+rounding))
 	}
-	return countsFrom(c.Before.At) || !want.From.IsZero() && countsFrom(want.From)
+	// EXPIREAT with whole seconds cuts both the start and the length. From a given
+	// time, EXPIRE may also cut what is left until the deadline.
+	return countsFrom(c.Before.At, c.Before.At.Truncate(rounding)) || !want.From.IsZero() && countsFrom(want.From, want.From.Add(-rounding))
 }
 
 func (c *Call) length() time.Duration { return c.After.At.Sub(c.Before.At) }
@@ -61,7 +62,9 @@ func (c *Call) wrongCountdown(what string, want Countdown, was, is time.Time) er
 	case is.Equal(was):
 		writer := "code"
 		if sent := c.Sent("HSET", "HMSET", "HSETEX", "HEXPIRE", "HPEXPIRE", "HGETEX", "SET", "SETEX", "PSETEX", "EXPIRE", "PEXPIRE"); sent != nil {
-			writer = sent[0]
+			if writer = sent[0]; strings.HasSuffix(writer, "EXPIRE") && len(sent) > 3 && len(sent[3]) == len("NX") {
+				writer += " with " + strings.ToUpper(sent[3])
+			}
 		}
 		return Mistakef("your %s left %s counting down: %d s remain, where it should have started again from %s", writer, what, left, setting)
 	case c.fits(timer{deadline: was}, is):

@@ -129,9 +129,9 @@ func (e *executable) buildGo(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Doing without inlining and debugging tables more than halves the time that
-	// a build takes. The flags spare the libraries, whose cached builds still serve.
-	complaints, err := runTool(ctx, e.dir, "go", "build", "-buildvcs=false", "-overlay", overlay, "-gcflags=-l -dwarf=false", "-ldflags=-s -w", "-o", e.command[0], ".")
+	// Doing without optimising and debugging tables saves more time than all the
+	// scenarios take. The flags spare the libraries, whose cached builds still serve.
+	complaints, err := runTool(ctx, e.dir, "go", "build", "-buildvcs=false", "-overlay", overlay, "-gcflags=-N -l -dwarf=false", "-ldflags=-s -w", "-o", e.command[0], ".")
 	if _, failed := errors.AsType[*exec.ExitError](err); !failed {
 		return err
 	}

@@ -17,7 +17,7 @@ import (
 const maxCommands = 5000
 
 // injectedFault is the error of a step that a request makes fail.
-const injectedFault = "the grader made this command fail, as a full or failing server would"
+const injectedFault = "the grader made this command fail, as a full server or a key of the wrong type would"
 
 // A recording is what happens on the server during one call. The bench's lock
 // guards it.

@@ -27,6 +27,11 @@ func (s Session) Writes() []judge.Event {
 	}
 }
 
+// Login is another request that gives the session to another user.
+func (s Session) Login() judge.Event {
+	return s.whileAlive(`another request changes the field "userId"`, staleRead, func(w *judge.World) { w.SetField(s.Key, "userId", "another") })
+}
+
 // Visit is another request that sets a field to a slightly later time.
 func (s Session) Visit(field string, now time.Time) judge.Event {
 	return s.whileAlive("another request sets "+field, "", func(w *judge.World) { w.SetField(s.Key, field, UnixMS(now.Add(7*time.Millisecond))) })

@@ -3,6 +3,7 @@ package scenario
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -50,24 +51,33 @@ const (
 	timedField  = "captcha"
 )
 
+// tasksFields are those to which a task gives a meaning.
+var tasksFields = []string{"userId", "lastSeen", "createdAt", "lastActivity"}
+
 // Fields returns the content of a session: the fields given, and more.
 func (s Session) Fields(given map[string]string) map[string]string {
 	d := s.draw
 	// One field has a random name, so that no solution can list them all.
 	fields := map[string]string{"userId": d.Word(), sharedField: d.Word(), d.Word(): "on"}
+	if d.Has(Bare) {
+		fields = map[string]string{"userId": fields["userId"]}
+	}
 	maps.Copy(fields, given)
 	switch {
 	case d.Has(OddValues):
 		maps.Copy(fields, map[string]string{
-			"name": `O'Brien said "hi"`, "Name": "สวัสดี 🙂", "path": `C:\new\table`, "note": "", "bio": " two\r\nlines ",
+			"name": `O'Brien said "hi"`, "Name": "สวัสดี 🙂", "path": `C:\new\table`, "note": "", "bio": " two\r\nlines\t\x00 ",
 			"pin": "007", "ratio": "1.50", "card": "12345678901234567890", "admin": "false", "prefs": `{"a": [1, null]}`,
-			"it's a name": "]] %s $1 a=b,c;d|e *", "_meta.v:2": "0", "blob": strings.Repeat(d.Word(), 1000),
+			"it's a name": "]] %s $1 a=b,c;d|e *", "_meta.v:2": "0",
 		})
-	case d.Has(moreFields):
-		for name := range strings.FieldsSeq("role csrf id ttl expires _created token theme sudoReason ip agent locale") {
-			fields[name] = d.Word()
+	case d.Has(MoreFields):
+		for _, name := range append(strings.Fields("role csrf id ttl expires _created token theme sudoReason ip agent locale"), d.Literals()...) {
+			if !slices.Contains(tasksFields, name) {
+				fields[name] = d.Word()
+			}
 		}
 	case d.Has(Large):
+		fields["blob"] = strings.Repeat(d.Word(), 3500)
 		for i := range 1100 {
 			fields[fmt.Sprint("item", i)] = strconv.Itoa(i)
 		}
@@ -91,8 +101,19 @@ func (s Session) Store(fields map[string]string, life time.Duration) {
 			d.World.ExpireField(s.Key, name, judge.Countdown{Length: length})
 		}
 	}
+	if d.Has(fieldEnding) {
+		d.World.SetField(s.Key, timedField, "yes")
+		d.World.ExpireField(s.Key, timedField, judge.Countdown{Length: lastMoment})
+	}
 	s.Age(life)
 }
+
+const (
+	// lastMoment is a time left that TTL calls 0.
+	lastMoment = 480 * time.Millisecond
+	// JustNow is the shortest time ago at which a timer's start cannot be put down to rounding.
+	JustNow = 1200 * time.Millisecond
+)
 
 // Age leaves the session's key a part of its whole life.
 func (s Session) Age(life time.Duration) {
@@ -102,11 +123,11 @@ func (s Session) Age(life time.Duration) {
 	case d.Has(noTTL):
 		return
 	case d.Has(JustRenewed):
-		left = life - 2500*time.Millisecond
+		left = life - JustNow
 	case d.Has(LongerLeft):
 		left = d.Between(2*life, 3*life)
 	case d.Has(aboutToEnd):
-		left = 480 * time.Millisecond // TTL calls that 0
+		left = lastMoment
 	}
 	d.World.Expire(s.Key, judge.Countdown{Length: left})
 }
@@ -121,7 +142,7 @@ func (s Session) StoreOthers(user string) {
 			others = append(others, s.Prefix+d.Word())
 		}
 	case d.Has(Neighbours):
-		others = []string{s.Key + "2", s.Key[:len(s.Key)-1], "other:" + s.ID}
+		others = []string{s.Key + "2", s.Key + ":" + sharedField, s.Key[:len(s.Key)-1], "other:" + s.ID}
 	case d.Has(starredID):
 		others = []string{strings.TrimSuffix(s.Key, "*") + "2"}
 	case d.Has(mixedCaseID):

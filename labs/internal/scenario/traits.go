@@ -22,9 +22,11 @@ const (
 	Crowded judge.Trait = "Redis holds many other sessions"
 
 	OddValues   judge.Trait = "names and values have quotes, backslashes, capitals or line breaks, or are empty"
-	moreFields  judge.Trait = "the hash has a dozen more fields"
+	fieldEnding judge.Trait = "a field's own timer has less than half a second left"
+	Bare        judge.Trait = "the hash has as few fields as can be"
+	MoreFields  judge.Trait = "the hash has more fields, some of them named like strings in your code"
 	Anonymous   judge.Trait = "the hash has no userId"
-	JustRenewed judge.Trait = "the key was renewed only seconds ago"
+	JustRenewed judge.Trait = "the key was renewed only a second ago"
 	LongerLeft  judge.Trait = "the key has more time left than it is to get"
 	aboutToEnd  judge.Trait = "the key has less than half a second left"
 	noTTL       judge.Trait = "the key has no TTL"
@@ -43,7 +45,7 @@ const (
 // The axes that most exercises have.
 var (
 	Names     = judge.Axis{mixedCaseID, starredID, punctuatedID, prefixedID, longID, oddPrefix}
-	Contents  = judge.Axis{OddValues, moreFields, Timed}
+	Contents  = judge.Axis{OddValues, MoreFields, Timed, fieldEnding}
 	TimeLeft  = judge.Axis{JustRenewed, LongerLeft, aboutToEnd, noTTL}
 	Durations = judge.Axis{fractional, brief, lasting}
 	Clocks    = judge.Axis{NowAhead, NowBehind}

@@ -14,6 +14,7 @@ const (
 	atIdle       judge.Trait = "the session is exactly at the idle limit, where it still lives"
 	justPastIdle judge.Trait = "the session is one millisecond past the idle limit"
 	justActive   judge.Trait = "the last activity was a millisecond ago"
+	activeNow    judge.Trait = "the last activity was at this very moment"
 	activeLater  judge.Trait = "the last activity is after now, as another server's clock may make it"
 	longQuiet    judge.Trait = "the last activity was years ago"
 )
@@ -39,16 +40,17 @@ const (
 	fractionalCap judge.Trait = "absolute is not a whole number of seconds"
 	tinyCap       judge.Trait = "absolute is under a second"
 	longCap       judge.Trait = "absolute is years long"
+	capAsIdle     judge.Trait = "absolute is the same as idle"
 	capBelowIdle  judge.Trait = "absolute is shorter than idle"
 )
 
 var (
 	idleEdges  = judge.Axis{atIdle, justPastIdle}
 	capEdges   = judge.Axis{atCap, justPastCap}
-	quietness  = judge.Axis{tooQuiet, atIdle, justPastIdle, justActive, activeLater, longQuiet}
+	quietness  = judge.Axis{tooQuiet, atIdle, justPastIdle, justActive, activeNow, activeLater, longQuiet}
 	ages       = judge.Axis{tooOld, atCap, justPastCap, justCreated, neverUsed, createdLater}
 	idleLimits = judge.Axis{idleOff, fractionalIdle, tinyIdle, longIdle}
-	capLimits  = judge.Axis{capOff, fractionalCap, tinyCap, longCap, capBelowIdle}
+	capLimits  = judge.Axis{capOff, fractionalCap, tinyCap, longCap, capAsIdle, capBelowIdle}
 )
 
 // A situation is a session of some age and quietness, under two limits.
@@ -71,10 +73,12 @@ func drawSituation(d *judge.Draw) situation {
 	idle, absolute, fraction := d.Unusual(10*time.Hour, 20*time.Hour), d.Unusual(100*time.Hour, 160*time.Hour), d.Between(100*ms, 900*ms)
 	s.idle, _ = pick(idle, map[judge.Trait]time.Duration{fractionalIdle: time.Second + fraction, tinyIdle: fraction, longIdle: idle + 90*scenario.Day})
 	s.absolute, _ = pick(absolute+s.idle.Truncate(time.Second), map[judge.Trait]time.Duration{
-		fractionalCap: absolute + fraction, tinyCap: fraction, longCap: absolute + 900*scenario.Day, capBelowIdle: (s.idle / 2).Truncate(ms),
+		fractionalCap: absolute + fraction, tinyCap: fraction, longCap: absolute + 900*scenario.Day,
+		capAsIdle: s.idle, capBelowIdle: (s.idle / 2).Truncate(ms),
 	})
 	s.quiet, _ = pick(min(s.idle, s.absolute)/3, map[judge.Trait]time.Duration{
-		tooQuiet: s.idle * 3 / 2, atIdle: s.idle, justPastIdle: s.idle + ms, justActive: ms, activeLater: -2*s.idle - ms, longQuiet: 1500 * scenario.Day,
+		tooQuiet: s.idle * 3 / 2, atIdle: s.idle, justPastIdle: s.idle + ms, justActive: ms, activeNow: 0,
+		activeLater: -2*s.idle - ms, longQuiet: 1500 * scenario.Day,
 	})
 	age, aged := pick(max(s.absolute/2, s.quiet+min(time.Hour, s.absolute/8)), map[judge.Trait]time.Duration{
 		tooOld: s.absolute * 3 / 2, atCap: s.absolute, justPastCap: s.absolute + ms, justCreated: 0, createdLater: -2*s.absolute - ms, neverUsed: s.quiet,

@@ -13,6 +13,7 @@ const (
 	shorterToken judge.Trait = "the new token is shorter than the old one"
 	sameToken    judge.Trait = "the new token is the same as the old one"
 	oddToken     judge.Trait = "the token has quotes, capitals, spaces and line breaks"
+	numericToken judge.Trait = "the token is a long number that starts with 0"
 	longToken    judge.Trait = "the token is 10 KB long"
 )
 
@@ -20,7 +21,7 @@ func vault() judge.Judge {
 	missing := judge.Case{scenario.Missing}
 	contract := judge.Contract{
 		Axes: []judge.Axis{
-			scenario.Names, {shorterToken, sameToken, oddToken, longToken}, append(judge.Axis{scenario.Missing}, scenario.TimeLeft...),
+			scenario.Names, {shorterToken, sameToken, oddToken, numericToken, longToken}, append(judge.Axis{scenario.Missing}, scenario.TimeLeft...),
 			scenario.Durations, {scenario.Neighbours},
 		},
 		Heavy: []judge.Trait{scenario.Crowded}, Paths: []judge.Case{missing, {sameToken}}, CrashClaim: "ghost", RaceClaim: "vault",
@@ -75,6 +76,8 @@ func tokens(d *judge.Draw) (old, token string) {
 		old = token
 	case d.Has(oddToken):
 		token = ` Bearer {"it's": "C:\new %s ]]"} โทเคน ` + token + "\r\n"
+	case d.Has(numericToken):
+		token = "0" + strconv.FormatInt(d.Int64()|1<<62, 10)
 	case d.Has(longToken):
 		token += strings.Repeat(d.Word(), 1700)
 	}

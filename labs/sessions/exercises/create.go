@@ -6,16 +6,12 @@ import (
 )
 
 func create() judge.Judge {
-	const oneField judge.Trait = "there is only one field"
 	contract := judge.Contract{
-		Axes:  []judge.Axis{scenario.Names, {scenario.OddValues, scenario.Anonymous, oneField}, scenario.Durations, {scenario.Neighbours}},
+		Axes:  []judge.Axis{scenario.Names, {scenario.OddValues, scenario.MoreFields, scenario.Anonymous, scenario.Bare}, scenario.Durations, {scenario.Neighbours}},
 		Heavy: heavy, Unshared: true, CrashClaim: "atomic-create",
 		Scenario: func(d *judge.Draw) judge.Scenario {
 			s, idle := scenario.Name(d), drawIdle(d)
 			fields := s.Fields(nil)
-			if d.Has(oneField) {
-				fields = map[string]string{"userId": d.Word()}
-			}
 			s.StoreOthers(fields["userId"])
 			return judge.Scenario{
 				Op: "create", Prefix: s.Prefix, Args: judge.Args{"id": s.ID, "fields": fields, "idle_ms": idle.Length.Milliseconds()}, Keys: []string{s.Key},

@@ -26,7 +26,11 @@ func drawIdle(d *judge.Draw) judge.Countdown {
 // stored draws a session and puts it in Redis, with most of idle run out.
 func stored(d *judge.Draw, idle time.Duration) scenario.Session {
 	s := scenario.Name(d)
-	s.Store(s.Fields(map[string]string{"lastSeen": "1700000000000"}), idle)
+	fields := s.Fields(map[string]string{"lastSeen": "1700000000000"})
+	if d.Has(scenario.Bare) {
+		delete(fields, "lastSeen")
+	}
+	s.Store(fields, idle)
 	return s
 }
 

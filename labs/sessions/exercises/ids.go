@@ -29,13 +29,15 @@ func ids() judge.Judge {
 
 func revealsNothing(ctx context.Context, t *judge.T) error {
 	var first []string
-	for _, user := range []string{t.Word() + t.Word(), "7", strings.ToUpper(t.Word()) + " O'Brien, แอน" + strings.Repeat("x", 100), ""} {
+	users := []string{t.Word() + t.Word(), "7", strings.ToUpper(t.Word()) + " O'Brien, แอน" + strings.Repeat("x", 100), ""}
+	code := codeOf(t)
+	for i, user := range append(users, t.Literals()...) {
 		sample, err := sampleIDs(ctx, t, user, sampleSize/4)
 		if err != nil {
 			return err
 		}
 		for _, id := range sample {
-			if len(user) > 10 && strings.Contains(id, user) {
+			if i < len(users) && len(user) > 10 && strings.Contains(id, user) {
 				return judge.Mistakef("the id %q contains the user's id, which an attacker knows", id)
 			}
 			if err := fitsCookie(id); err != nil {
@@ -49,7 +51,7 @@ func revealsNothing(ctx context.Context, t *judge.T) error {
 			first = sample
 		}
 		// Random ids agree in no position, so what a whole sample has in common was put there.
-		if tellsTime(commonParts(sample), codeOf(t)) {
+		if i == 0 && tellsTime(sample, code) {
 			return judge.Mistakef("the id %q contains the time, which tells when the user logged in", sample[0])
 		}
 		if !slices.Equal(commonParts(sample), commonParts(first)) || math.Abs(meanLength(sample)-meanLength(first)) > 0.9 {

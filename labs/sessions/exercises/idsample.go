@@ -41,8 +41,8 @@ func meanLength(sample []string) float64 {
 
 // tellsTime reports whether the parts that ids have in common come from the clock: they
 // spell the Unix time, or the code reads the clock and does not spell them itself.
-func tellsTime(common []string, code string) bool {
-	now, spelt := time.Now(), strings.Join(common, " ")
+func tellsTime(sample []string, code string) bool {
+	now, spelt := time.Now(), strings.Join(commonParts(sample), " ")
 	for _, clock := range []int64{now.Unix(), now.UnixMilli(), now.UnixMicro(), now.UnixNano()} {
 		for _, base := range []int{10, 16, 36} {
 			if start := strconv.FormatInt(clock, base)[:4]; strings.Contains(spelt, start) && !strings.Contains(code, start) {
@@ -51,7 +51,21 @@ func tellsTime(common []string, code string) bool {
 		}
 	}
 	words := regexp.MustCompile(`[[:alnum:]]{2,}`).FindAllString(spelt, -1)
-	return readsClock(code) && slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(code, word) })
+	return readsClock(code) && (slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(code, word) }) || hasComputedEnd(sample, code))
+}
+
+// hasComputedEnd reports whether all ids start or end with one same letter or
+// digit that no string in the code has, such as one that stands for the hour.
+func hasComputedEnd(sample []string, code string) bool {
+	code = regexp.MustCompile(`(?ms)^import \(.*?^\)|^import [^\n]*`).ReplaceAllString(code, "")
+	quoted := strings.Join(regexp.MustCompile("\"[^\"\n]*\"|'[^'\n]*'|`[^`]*`").FindAllString(code, -1), "")
+	for _, end := range []*regexp.Regexp{regexp.MustCompile(`^[[:alnum:]]`), regexp.MustCompile(`[[:alnum:]]$`)} {
+		char := end.FindString(sample[0])
+		if !strings.Contains(quoted, char) && !slices.ContainsFunc(sample, func(id string) bool { return end.FindString(id) != char }) {
+			return true
+		}
+	}
+	return false
 }
 
 // varyingBits is an upper bound on the entropy of ids like these: the sum of

@@ -80,12 +80,8 @@ func (l *lab) followsFromFeed(same []string, code string) error {
 	case !wholly && (readsClock(code) || !usesWeakGenerator(code)):
 		return judge.Mistakef("the same secure bytes gave %q and %q, so the part that differs tells the time or a count", id, same[len(same)-1])
 	}
-	other, err := l.id(strings.ToUpper(l.t.Word()), l.feed)
-	if err != nil {
+	if err := l.hidesUser(id, fixed); err != nil {
 		return err
-	}
-	if kept := len(agreeing(append(same, other)...)); kept < len(fixed) && kept > len(fixed)/2 {
-		return judge.Mistakef("the same secure bytes gave %q for one user and %q for another, so the part that differs tells who the user is", id, other)
 	}
 	matter := 0
 	for bit, bits := 0, 8*min(feedSize, l.drawn/l.made); bit < bits && matter < leastBits; bit++ {
@@ -101,6 +97,36 @@ func (l *lab) followsFromFeed(same []string, code string) error {
 	}
 	if matter < leastBits && l.drawn/l.made <= feedSize {
 		return judge.Mistakef("only %d of the secure bits that you draw have any effect on the id. It needs 128, and hashing or repeating them makes no more", matter)
+	}
+	return nil
+}
+
+// hidesUser expects that another user changes none of the id's fixed places, or
+// all that the secure bytes decide, as a hash of both does.
+func (l *lab) hidesUser(id string, fixed []int) error {
+	other, err := l.id(strings.ToUpper(l.t.Word()), l.feed)
+	if err != nil {
+		return err
+	}
+	reversed := slices.Clone(l.feed)
+	slices.Reverse(reversed)
+	next, err := l.id(l.user, reversed)
+	if err != nil {
+		return err
+	}
+	kept, constant := agreeing(id, other), agreeing(id, next)
+	random, keptRandom, changed := 0, 0, false
+	for _, at := range fixed {
+		isKept := slices.Contains(kept, at)
+		if changed = changed || !isKept; !slices.Contains(constant, at) {
+			if random++; isKept {
+				keptRandom++
+			}
+		}
+	}
+	// Two hashes agree in a place or two by chance.
+	if changed && keptRandom >= max(16, random/4) {
+		return judge.Mistakef("the same secure bytes gave %q for one user and %q for another, so the part that differs tells who the user is", id, other)
 	}
 	return nil
 }

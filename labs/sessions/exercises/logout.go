@@ -9,7 +9,7 @@ import (
 
 func logout() judge.Judge {
 	contract := judge.Contract{
-		Axes:  sessionAxes(judge.Axis{scenario.Missing, scenario.Anonymous}),
+		Axes:  sessionAxes(judge.Axis{scenario.Missing, scenario.Anonymous, scenario.Bare}),
 		Heavy: heavy, Paths: []judge.Case{missing}, RaceClaim: "logout",
 		Scenario: func(d *judge.Draw) judge.Scenario {
 			idle := drawIdle(d).Length

@@ -13,6 +13,7 @@ const (
 	seenJustNow judge.Trait = "lastSeen is only a moment before now"
 	seenLater   judge.Trait = "lastSeen is after now, as another server's clock may make it"
 	numericUser judge.Trait = "the userId is a long number that starts with 0"
+	zeroUser    judge.Trait = "the userId is 0"
 	oddUser     judge.Trait = "the userId has capitals, spaces and quotes"
 )
 
@@ -42,14 +43,14 @@ func middlewareChecks(contract judge.Contract) judge.Judge {
 
 func middleware(visits judge.Axis, dangers ...func(scenario.Session) judge.Event) judge.Contract {
 	return judge.Contract{
-		Axes:  sessionAxes(scenario.Durations, scenario.Clocks, visits, judge.Axis{scenario.Missing, numericUser, oddUser}),
+		Axes:  sessionAxes(scenario.Durations, scenario.Clocks, visits, judge.Axis{scenario.Missing, scenario.Bare, numericUser, zeroUser, oddUser}),
 		Heavy: heavy, Paths: []judge.Case{missing},
 		Scenario: func(d *judge.Draw) judge.Scenario {
 			s, idle := scenario.Name(d), drawIdle(d)
 			now := scenario.Now(d, idle.Length/3) // now + idle must still be to come
 			idle.From = now
 			s.Store(s.Fields(visitor(d, now)), idle.Length)
-			events := append(s.Writes(), s.Visit("lastSeen", now))
+			events := append(s.Writes(), s.Visit("lastSeen", now), s.Login())
 			for _, danger := range dangers {
 				events = append(events, danger(s))
 			}
@@ -85,6 +86,8 @@ func visitor(d *judge.Draw, now time.Time) map[string]string {
 	switch {
 	case d.Has(numericUser):
 		fields["userId"] = fmt.Sprintf("0%d", d.Int64()|1<<62)
+	case d.Has(zeroUser):
+		fields["userId"] = "0"
 	case d.Has(oddUser):
 		fields["userId"] = ` Ann O'Brien:"` + d.Word() + `" แอน`
 	}

@@ -8,7 +8,7 @@ import (
 func rotation() judge.Judge {
 	const rotated judge.Trait = "the session has already moved to the new id, as after a double click"
 	contract := judge.Contract{
-		Axes:  sessionAxes(judge.Axis{scenario.Missing, scenario.Anonymous, rotated}),
+		Axes:  sessionAxes(judge.Axis{scenario.Missing, scenario.Anonymous, scenario.Bare, rotated}),
 		Heavy: heavy, Paths: []judge.Case{missing, {rotated}}, CrashClaim: "rotation", RaceClaim: "rotation",
 		Scenario: func(d *judge.Draw) judge.Scenario {
 			idle := drawIdle(d).Length

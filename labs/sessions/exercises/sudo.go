@@ -10,14 +10,16 @@ import (
 const (
 	grantedBefore judge.Trait = "sudo is already set, with part of its window left"
 	grantedLonger judge.Trait = "sudo is already set, with more than the new window left"
+	justGranted   judge.Trait = "sudo was granted only a second ago"
+	permanent     judge.Trait = "sudo is already set, with no timer"
 	revoked       judge.Trait = "sudo is there with the value 0"
 )
 
 func sudo() judge.Judge {
-	grants := judge.Axis{grantedBefore, grantedLonger, revoked}
+	grants := judge.Axis{grantedBefore, grantedLonger, justGranted, permanent, revoked}
 	contract := judge.Contract{
-		Axes:  sessionAxes(scenario.Durations, grants, judge.Axis{scenario.Anonymous}),
-		Heavy: heavy, Paths: judge.Each(grants), CrashClaim: "field-timer-cleared",
+		Axes:  sessionAxes(scenario.Durations, grants, judge.Axis{scenario.Anonymous, scenario.Bare}),
+		Heavy: heavy, Paths: judge.Each(judge.Axis{grantedBefore, grantedLonger, revoked}), CrashClaim: "field-timer-cleared",
 		Scenario: func(d *judge.Draw) judge.Scenario {
 			idle := d.Unusual(40*time.Minute, 50*time.Minute)
 			s := stored(d, idle)
@@ -49,15 +51,16 @@ func sudo() judge.Judge {
 }
 
 func earlierGrant(d *judge.Draw, key string, window time.Duration) {
-	left := window / 2
+	for trait, left := range map[judge.Trait]time.Duration{grantedBefore: window / 2, grantedLonger: 3 * window, justGranted: window - scenario.JustNow} {
+		if d.Has(trait) {
+			d.World.SetField(key, "sudo", "1")
+			d.World.ExpireField(key, "sudo", judge.Countdown{Length: left})
+		}
+	}
 	switch {
+	case d.Has(permanent):
+		d.World.SetField(key, "sudo", "1")
 	case d.Has(revoked):
 		d.World.SetField(key, "sudo", "0")
-	case d.Has(grantedLonger):
-		left = 3 * window
-		fallthrough
-	case d.Has(grantedBefore):
-		d.World.SetField(key, "sudo", "1")
-		d.World.ExpireField(key, "sudo", judge.Countdown{Length: left})
 	}
 }
