@@ -48,7 +48,7 @@ func run() int {
 		commands []*cobra.Command
 	}{
 		{"For authors and CI:", []*cobra.Command{newCheckCommand(), newRecordCommand(), newAuditCommand(), newNewCommand()}},
-		{"For students:", []*cobra.Command{newLabCommand(), newStartCommand(), newLearnCommand(), newGradeCommand(), newQuizCommand(), newServeCommand()}},
+		{"For students:", []*cobra.Command{newLabCommand(), newStartCommand(), newLearnCommand(), newGradeCommand(), newProbeCommand(), newQuizCommand(), newServeCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: audience.title, Title: audience.title})
 		for _, command := range audience.commands {

@@ -27,6 +27,7 @@ var meanings = map[result.Category]string{
 	result.SlowMachine:  "this machine was too slow",
 	result.Chance:       "depends on the date or on chance",
 	result.AfterSkip:    "depends on a skipped step",
+	result.AfterFailure: "means nothing until another check passes",
 	result.Broken:       "the run broke off, or passed a limit",
 	result.Unanswered:   "a question that was not answered",
 }

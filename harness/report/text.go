@@ -77,7 +77,7 @@ func (p *printer) group(l listing, g group, entries []entry) {
 			p.finding(e.Kind, f, l.asksFor(f.Check) || !f.Known)
 		}
 		// A student needs to see what their program did, without asking for it.
-		if e.first && (p.Verbose || e.Kind == result.Exercise && e.Tally().Fail > 0 && !p.class) {
+		if e.first && (p.Verbose || (e.Kind == result.Exercise && !p.class || e.Kind == result.Probe) && e.Tally().Fail > 0) {
 			p.timeline(e.Timeline)
 			p.block("output", e.Output)
 		}

@@ -15,26 +15,27 @@ const (
 
 // The other causes of a missing verdict.
 const (
-	Module      Category = "module"       // the server lacks a module
-	Version     Category = "version"      // the server is of another version
-	Topology    Category = "topology"     // a cluster, a replica, a second server, or one that is run differently
-	Placeholder Category = "placeholder"  // the command has a stand-in such as <key>
-	Shell       Category = "shell"        // the shell or redis-cli itself gives the input or the output
-	Unsafe      Category = "unsafe"       // the command is never sent
-	Unread      Category = "unread"       // the line may be a command or a reply, and cannot be read as one
-	Program     Category = "program"      // a program that the check needs is missing or not allowed
-	SlowMachine Category = "slow-machine" // the machine's speed decided, and not the page
-	Chance      Category = "chance"       // the date, or a random choice that the page does not show, decides
-	AfterSkip   Category = "after-skip"   // the step depends on one under @skip
-	Broken      Category = "broken"       // the connection was lost, or a limit was passed
-	Unanswered  Category = "unanswered"   // the student left the quiz before this question
+	Module       Category = "module"        // the server lacks a module
+	Version      Category = "version"       // the server is of another version
+	Topology     Category = "topology"      // a cluster, a replica, a second server, or one that is run differently
+	Placeholder  Category = "placeholder"   // the command has a stand-in such as <key>
+	Shell        Category = "shell"         // the shell or redis-cli itself gives the input or the output
+	Unsafe       Category = "unsafe"        // the command is never sent
+	Unread       Category = "unread"        // the line may be a command or a reply, and cannot be read as one
+	Program      Category = "program"       // a program that the check needs is missing or not allowed
+	SlowMachine  Category = "slow-machine"  // the machine's speed decided, and not the page
+	Chance       Category = "chance"        // the date, or a random choice that the page does not show, decides
+	AfterSkip    Category = "after-skip"    // the step depends on one under @skip
+	AfterFailure Category = "after-failure" // the check means nothing until another passes
+	Broken       Category = "broken"        // the connection was lost, or a limit was passed
+	Unanswered   Category = "unanswered"    // the student left the quiz before this question
 )
 
 // Categories lists every category, premises first.
 func Categories() []Category {
 	return []Category{
 		FreshStart, ExistingData, OtherClient, OtherServer,
-		Module, Version, Topology, Placeholder, Shell, Unsafe, Unread, Program, SlowMachine, Chance, AfterSkip, Broken, Unanswered,
+		Module, Version, Topology, Placeholder, Shell, Unsafe, Unread, Program, SlowMachine, Chance, AfterSkip, AfterFailure, Broken, Unanswered,
 	}
 }
 

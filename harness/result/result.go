@@ -30,6 +30,7 @@ const (
 	Quiz       Kind = "quiz"
 	Course     Kind = "course" // a course's own bookkeeping: claims without evidence, unknown ids
 	Audit      Kind = "audit"
+	Probe      Kind = "probe"
 )
 
 // Report is everything that one invocation found.

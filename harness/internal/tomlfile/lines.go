@@ -27,13 +27,18 @@ func TableLines(content []byte) map[string][]int {
 	return lines
 }
 
-// KeyOffset is where a key is first given a value, or 0 if it never is.
+// KeyLine is the line of KeyOffset.
+func KeyLine(content []byte, name string) int {
+	return 1 + bytes.Count(content[:KeyOffset(content, name)], []byte("\n"))
+}
+
+// KeyOffset is where a key is first given a value or a table, or 0 if it never is.
 func KeyOffset(content []byte, name string) int {
 	text := bytes.TrimPrefix(content, []byte("\ufeff"))
 	var parser unstable.Parser
 	parser.Reset(text)
 	for parser.NextExpression() {
-		if pair := parser.Expression(); pair.Kind == unstable.KeyValue {
+		if pair := parser.Expression(); pair.Kind == unstable.KeyValue || pair.Kind == unstable.Table {
 			if key := pair.Key(); key.Next() && string(key.Node().Data) == name {
 				return len(content) - len(text) + int(key.Node().Raw.Offset)
 			}

@@ -1,0 +1,118 @@
+package probe
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"strconv"
+	"time"
+
+	"github.com/rehearse/rehearse/harness/internal/program"
+	"github.com/rehearse/rehearse/harness/internal/proxy"
+)
+
+const (
+	defaultStartTimeout = 30 * time.Second
+	// slowStart is when the user starts to wonder.
+	slowStart = 5 * time.Second
+)
+
+// An instance is one process of the app, behind a proxy of its own.
+type instance struct {
+	// label tells it from the other on a timeline. The first has none.
+	label   string
+	address string
+	stop    func()
+	// Once ended is closed, exit says how, and log holds what it printed.
+	ended chan struct{}
+	exit  error
+	log   string
+}
+
+// start runs the app until it listens. If it never does, the error says why.
+func (p *prober) start(label string) (*instance, error) {
+	port, err := freePort()
+	if err != nil {
+		return nil, err
+	}
+	in := &instance{label: label, address: "127.0.0.1:" + port, ended: make(chan struct{})}
+	redis, err := proxy.Start(p.ctx, p.lease, func(step *proxy.Step) error { return p.stage.pass(in, step) })
+	if err != nil {
+		return nil, err
+	}
+	ctx, kill := context.WithCancel(p.ctx)
+	running, err := program.Start(ctx, program.Program{
+		Command: p.app.Command, Dir: p.app.Dir,
+		Env: append([]string{"PORT=" + port, "HOST=127.0.0.1", "REDIS_URL=" + redis.URL()}, p.app.Env...),
+	})
+	if err != nil {
+		kill()
+		redis.Close()
+		return nil, p.spec.errorAt("run", "the app cannot be started: %v", err)
+	}
+	go func() {
+		defer close(in.ended)
+		var stdout, stderr string
+		stdout, stderr, in.exit = running.Wait()
+		in.log = lastOf(stdout) + stderr
+	}()
+	in.stop = func() {
+		kill()
+		<-in.ended
+		redis.Close()
+	}
+	if problem := p.awaitListening(in); problem != "" {
+		in.stop()
+		return nil, p.spec.errorAt("run", "%s%s", problem, in.lastWords())
+	}
+	return in, nil
+}
+
+func freePort() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
+}
+
+func (p *prober) awaitListening(in *instance) (problem string) {
+	limit := defaultStartTimeout
+	if given := p.spec.StartTimeout; given != nil && given.Duration > 0 {
+		limit = given.Duration
+	}
+	defer time.AfterFunc(slowStart, func() { p.app.Log("still waiting for the app to listen on " + in.address) }).Stop()
+	for timeout := time.After(limit); ; {
+		select {
+		case <-in.ended:
+			return in.ending() + " before it listened"
+		case <-timeout:
+			return fmt.Sprintf("the app did not listen on 127.0.0.1 at $PORT within %v; if it needs longer, set start_timeout", limit)
+		case <-time.After(10 * time.Millisecond):
+		}
+		if conn, err := net.DialTimeout("tcp", in.address, time.Second); err == nil {
+			_ = conn.Close() // nothing was sent
+			return ""
+		}
+	}
+}
+
+func (in *instance) ending() string {
+	if in.exit == nil {
+		return "the app ended"
+	}
+	return fmt.Sprintf("the app ended (%v)", in.exit)
+}
+
+func (in *instance) lastWords() string {
+	if in.log == "" {
+		return ""
+	}
+	return "\n" + in.log
+}
+
+func lastOf(output string) string {
+	const shown = 2000
+	runes := []rune(output)
+	return string(runes[max(0, len(runes)-shown):])
+}
