@@ -15,6 +15,9 @@ type Sighting struct {
 // Sightings reads a reply for which of the command's targets exist. A reply
 // that a missing key would give counts as gone, though a live one may give it too.
 func (c *Command) Sightings(args []string, v *reply.Value) (seen []Sighting) {
+	if v.Kind == reply.Error && v.Text == "ERR no such key" && c.Group == "generic" && len(args) > 1 {
+		return []Sighting{{Target{Key: args[1]}, true}}
+	}
 	if v.Kind == reply.Error || !c.Accepts(len(args)) || !c.ReadOnly && c.ifMissing == nil {
 		return nil
 	}

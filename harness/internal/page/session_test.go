@@ -27,8 +27,9 @@ var sessionCommands = []string{
 	"MULTI", "EXEC", "EXEC",
 }
 
-// passTime moves every deadline by ARGV[1] ms, with none of the engine's code. But
-// for a nudge, it declines to leave a key at the edge of its life, or to end one that it is to spare.
+// passTime moves every deadline by ARGV[1] ms, with none of the engine's code. It declines
+// to bring one to the edge of its life, or within ARGV[2] ms past it: a page shows a key
+// gone only by the pauses that it states.
 const passTime = `
 local by, moves = tonumber(ARGV[1]), {}
 for db = 0, 2 do
@@ -41,7 +42,7 @@ for db = 0, 2 do
 	end
 end
 for _, m in ipairs(moves) do
-	if ARGV[2] ~= 'nudge' and m.left >= 0 and m.left < by + 3000 and (ARGV[2] == 'spare' or m.left > by) then return 0 end
+	if ARGV[2] and m.left >= 0 and m.left < by + 3000 and m.left > by - ARGV[2] then return 0 end
 end
 for _, m in ipairs(moves) do
 	redis.call('SELECT', m.db)
@@ -65,6 +66,9 @@ func (c client) ask(t *rapid.T, args ...string) reply.Value {
 	}
 	return v
 }
+
+// stall is how many ms the recording itself may take.
+const stall = 3000
 
 // typed is one step of a recorded session.
 type typed struct {
@@ -90,14 +94,14 @@ func record(t *rapid.T, person, clock client) (session []typed) {
 	for range rapid.IntRange(1, 40).Draw(t, "steps") {
 		var step typed
 		pause := rapid.SampledFrom([]int{0, 0, 0, 0, 0, 0, 7, 45, 200}).Draw(t, "pause")
-		if pause > 0 && clock.ask(t, "EVAL", passTime, "0", strconv.Itoa(pause*1000), "end").Text == "1" {
+		if pause > 0 && clock.ask(t, "EVAL", passTime, "0", strconv.Itoa(pause*1000), strconv.FormatInt(delay+stall, 10)).Text == "1" {
 			step.above = fmt.Sprintf("# wait %d seconds\n", pause)
 		}
 		const quickest = "5" // ms; nobody types two commands in one
-		if ms := rapid.SampledFrom([]int64{0, 0, 1300, 11_000, 26_000}).Draw(t, "delay"); ms > 0 && clock.ask(t, "EVAL", passTime, "0", strconv.FormatInt(ms, 10), "spare").Text == "1" {
+		if ms := rapid.SampledFrom([]int64{0, 0, 1300, 11_000, 26_000}).Draw(t, "delay"); ms > 0 && clock.ask(t, "EVAL", passTime, "0", strconv.FormatInt(ms, 10), "1e9").Text == "1" {
 			delay += ms
 		}
-		clock.ask(t, "EVAL", passTime, "0", quickest, "nudge")
+		clock.ask(t, "EVAL", passTime, "0", quickest)
 		args := strings.Fields(rapid.SampledFrom(sessionCommands).Draw(t, "command"))
 		for i, arg := range args {
 			if choices := map[string][]string{"K": {"a", "b", "c"}, "S": {"20", "60", "100", "3600"}, "D": {"0", "1", "2"}}[arg]; choices != nil {
@@ -112,7 +116,6 @@ func record(t *rapid.T, person, clock client) (session []typed) {
 
 // impossible returns a reply that no timing could give. A lifetime is only just too long.
 func impossible(t *rapid.T, step typed) reply.Value {
-	const stall = 3000 // what the recording itself may have taken
 	wrong := reply.Clone([]reply.Value{step.reply})[0]
 	leaves := slices.DeleteFunc(slices.Collect(wrong.Walk()), func(v *reply.Value) bool { return len(v.Items) > 0 })
 	leaf := leaves[rapid.IntRange(0, len(leaves)-1).Draw(t, "value")]
