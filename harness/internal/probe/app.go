@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/rehearse/rehearse/harness/internal/program"
@@ -29,13 +30,33 @@ type instance struct {
 	log   string
 }
 
+// startInstances starts the app twice at once, if a race is to be staged. Should
+// they get in each other's way, whichever listens is the first.
+func (p *prober) startInstances() (err error) {
+	defer time.AfterFunc(slowStart, func() { p.app.Log("still waiting for the app to listen") }).Stop()
+	var starting sync.WaitGroup
+	if !p.spec.skips("resurrection") {
+		starting.Go(func() { p.second, p.secondFailure = p.start() })
+	}
+	p.first, err = p.start()
+	switch starting.Wait(); {
+	case p.second == nil:
+		return err
+	case err != nil:
+		p.first, p.second, p.secondFailure = p.second, nil, err
+	default:
+		p.second.label = "second instance"
+	}
+	return nil
+}
+
 // start runs the app until it listens. If it never does, the error says why.
-func (p *prober) start(label string) (*instance, error) {
+func (p *prober) start() (*instance, error) {
 	port, err := freePort()
 	if err != nil {
 		return nil, err
 	}
-	in := &instance{label: label, address: "127.0.0.1:" + port, ended: make(chan struct{})}
+	in := &instance{address: "127.0.0.1:" + port, ended: make(chan struct{})}
 	redis, err := proxy.Start(p.ctx, p.lease, func(step *proxy.Step) error { return p.stage.pass(in, step) })
 	if err != nil {
 		return nil, err
@@ -81,7 +102,6 @@ func (p *prober) awaitListening(in *instance) (problem string) {
 	if given := p.spec.StartTimeout; given != nil && given.Duration > 0 {
 		limit = given.Duration
 	}
-	defer time.AfterFunc(slowStart, func() { p.app.Log("still waiting for the app to listen on " + in.address) }).Stop()
 	for timeout := time.After(limit); ; {
 		select {
 		case <-in.ended:

@@ -28,7 +28,7 @@ func (p *prober) checkTTL() finding {
 
 // lacksDeadline explains a target that has none at the first of the later moments.
 func lacksDeadline(t target, earlier, later []moment) finding {
-	step := shortened(later[0].step())
+	step := later[0].verbs()
 	answered := slices.IndexFunc(later, func(m moment) bool { return m.commands == nil })
 	switch end := later[max(0, answered)].view; {
 	case !end.has(t) || end.left(t) != result.NoExpiry:

@@ -96,18 +96,15 @@ func run(ctx context.Context, pool *server.Pool, p *prober, out *result.Case) (e
 	p.keys = &keyspace{link: link, fail: p.fail}
 	p.stage = &stage{keys: p.keys}
 
-	if p.first, err = p.start(""); err != nil {
+	if err := p.startInstances(); err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
 	defer func() {
-		p.first.stop()
+		if p.first.stop(); p.second != nil {
+			p.second.stop()
+		}
 		out.Output = p.first.log
 	}()
-	if !p.spec.skips("resurrection") {
-		if p.second, p.secondFailure = p.start("second instance"); p.second != nil {
-			defer p.second.stop()
-		}
-	}
 	p.stage.beginRecording()
 	if p.layout = p.learn(); !p.failed() {
 		p.early = p.logInEarly()

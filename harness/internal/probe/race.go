@@ -82,7 +82,7 @@ func (p *prober) race(r *request, steps int, other *instance) (_ raceOutcome, he
 	if !isHeld {
 		return neverHeld, ""
 	}
-	heldStep = shortened(held.step())
+	heldStep = held.verbs()
 	p.stage.remark(fmt.Sprintf("%v is held before %s", r, heldStep))
 	from := p.stage.mark()
 	logoutDone := p.begin(other, logout)

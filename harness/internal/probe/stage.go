@@ -32,6 +32,15 @@ func (m moment) step() string {
 	return strings.Join(texts, "; ")
 }
 
+// verbs names the moment's commands, for a sentence.
+func (m moment) verbs() string {
+	var verbs []string
+	for _, args := range m.commands {
+		verbs = append(verbs, args[0])
+	}
+	return strings.Join(verbs, "; ")
+}
+
 // names reports whether a step has one of those ids in an argument.
 func names(commands [][]string, ids []string) bool {
 	return slices.ContainsFunc(slices.Concat(commands...), func(arg string) bool {

@@ -37,12 +37,3 @@ func (l *layout) lives(m moment) []result.Life {
 	}
 	return lives
 }
-
-// shortened cuts a step to fit in a sentence.
-func shortened(step string) string {
-	const longest = 48
-	if runes := []rune(step); len(runes) > longest {
-		return string(runes[:longest]) + "…"
-	}
-	return step
-}
