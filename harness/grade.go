@@ -26,11 +26,11 @@ func (s *Session) Grade(ctx context.Context, c *course.Course, e course.Exercise
 		reason := "the workspace does not have this exercise yet: `rehearse start` on it adds what is missing"
 		return result.Case{Checks: []result.Check{{File: dir, Line: 1, Title: "is in the workspace", Status: result.Skipped, Reason: reason}}}
 	}
-	checks, err := grade.JudgeOf(c, e)
+	examiner, err := grade.ExaminerOf(c, e)
 	if err != nil {
 		return result.Case{Checks: []result.Check{}, Error: err.Error()}
 	}
-	submission := grade.Submission{Dir: dir, Judge: checks, Runner: s.opts.Config.Runner, Log: s.opts.log}
+	submission := grade.Submission{Dir: dir, Examiner: examiner, Runner: s.opts.Config.Runner, Log: s.opts.log}
 	if limit := s.opts.Config.StepTimeout; limit != nil {
 		submission.CallLimit = limit.Duration
 	}

@@ -6,12 +6,13 @@ import (
 	"os"
 	"time"
 
+	"github.com/rehearse/rehearse/harness/course"
 	"github.com/rehearse/rehearse/harness/internal/probe"
 	"github.com/rehearse/rehearse/harness/result"
 )
 
 // ProbeName is the file that tells Probe how to start an app and sign in to it.
-const ProbeName = "probe.toml"
+const ProbeName = course.ProbeName
 
 // ProbeTemplate returns a commented probe.toml to start from.
 func ProbeTemplate() []byte { return probe.Template }
@@ -34,7 +35,10 @@ func Probe(ctx context.Context, file string, opts Options) (*result.Report, erro
 		if err != nil {
 			return nil, err
 		}
-		c := probe.RunFile(ctx, session.pool, spec, opts.Config, opts.log)
+		c, err := probe.RunFile(ctx, session.pool, spec, opts.Config, opts.log)
+		if err != nil {
+			c = result.Case{Checks: []result.Check{}, Error: session.pool.Redact(err.Error())}
+		}
 		c.Kind, c.Name, c.Seconds = result.Probe, file, time.Since(started).Seconds()
 		report.Runs = append(report.Runs, result.Run{Server: session.Server(), Cases: []result.Case{c}, Seconds: c.Seconds})
 		if err := errors.Join(ctx.Err(), session.Close()); err != nil {

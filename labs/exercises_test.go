@@ -33,6 +33,11 @@ type attempt struct {
 
 func (a attempt) id() string { return a.course.ID(a.exercise.Name) + "/" + a.name }
 
+// functions returns the exercises that are not a whole app.
+func functions(c *course.Course) []course.Exercise {
+	return slices.DeleteFunc(slices.Clone(c.Exercises), func(e course.Exercise) bool { return e.IsApp })
+}
+
 // attempts reads testdata/attempts/COURSE/EXERCISE.txtar. Each file there is a
 // new body for the starter's first function, which may end that function and
 // begin another. A wrong one starts with the comment "fails: REGEXP", and the
@@ -40,7 +45,7 @@ func (a attempt) id() string { return a.course.ID(a.exercise.Name) + "/" + a.nam
 func attempts(t *testing.T, language string) (all []attempt) {
 	t.Helper()
 	for _, c := range labs.Courses() {
-		for _, e := range c.Exercises {
+		for _, e := range functions(c) {
 			starter := must(harness.ExerciseFiles(c, e, course.StarterDir, language))
 			archive := must(txtar.ParseFile(filepath.Join("testdata", "attempts", c.Name, e.Name+".txtar")))
 			add := func(name, mistake string, changed map[string][]byte) {
@@ -94,7 +99,7 @@ func TestEveryExerciseHasItsProofs(t *testing.T) {
 		}
 	}
 	for _, c := range labs.Courses() {
-		for _, e := range c.Exercises {
+		for _, e := range functions(c) {
 			if id := c.ID(e.Name); right[id] < 2 || len(wrong[id]) < 2 || len(e.Hints) < 2 {
 				t.Errorf("%s has %d right solutions, %d distinct mistakes and %d hints; want two of each", id, right[id], len(wrong[id]), len(e.Hints))
 			}

@@ -13,6 +13,7 @@ import (
 const (
 	TaskName    = "task.md"
 	JudgeName   = "judge.toml"
+	ProbeName   = "probe.toml"
 	StarterDir  = "starter"
 	SolutionDir = "solution"
 )
@@ -30,6 +31,8 @@ type Exercise struct {
 	// Optional marks an exercise that is newer than some workspaces: one that lacks its folder skips it.
 	Optional bool `toml:"optional"`
 
+	// IsApp is true if Dir has a probe.toml: the program is a web app, and is graded by the probe.
+	IsApp bool `toml:"-"`
 	// Judge is set when the judge is compiled in, and Dir has no judge.toml.
 	Judge judge.Judge `toml:"-"`
 	Line  int         `toml:"-"`
@@ -76,6 +79,8 @@ func (c *Course) loadExercises() error {
 		if _, found := c.Lab(e.Lab); e.Lab != "" && !found {
 			return c.errorAt(e.Line, "exercise %q follows the lab %q, which the course does not have", e.Name, e.Lab)
 		}
+		_, err := fs.Stat(c.FS, e.File(ProbeName))
+		e.IsApp = err == nil
 		for _, needed := range []string{TaskName, StarterDir, SolutionDir} {
 			if _, err := fs.Stat(c.FS, e.File(needed)); err != nil {
 				return c.errorAt(e.Line, "exercise %q needs %s", e.Name, e.File(needed))

@@ -11,11 +11,11 @@ import (
 func judgeExercises(c *course.Course) (faults []result.Case) {
 	for _, e := range c.Exercises {
 		fault := result.Case{Kind: result.Course, Name: c.ID(e.Name), Checks: []result.Check{}}
-		checks, err := grade.JudgeOf(c, e)
+		examiner, err := grade.ExaminerOf(c, e)
 		if err != nil {
 			fault.Error = err.Error()
 		}
-		for _, check := range checks {
+		for _, check := range examiner.Judge {
 			citation := result.Check{File: c.Path(e.File(course.JudgeName)), Line: check.Line, Claim: Qualify(c, check.Claim)}
 			if check.Line == 0 {
 				citation.File, citation.Line = c.Path(course.ManifestName), e.Line

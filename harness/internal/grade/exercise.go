@@ -10,11 +10,28 @@ import (
 
 	"github.com/rehearse/rehearse/harness/course"
 	"github.com/rehearse/rehearse/harness/internal/judgefile"
+	"github.com/rehearse/rehearse/harness/internal/probe"
 	"github.com/rehearse/rehearse/harness/judge"
 )
 
-// JudgeOf returns the exercise's judge.toml, or else its compiled judge.
-func JudgeOf(c *course.Course, e course.Exercise) (judge.Judge, error) {
+// Examiner is what grades an exercise: a judge, or for a web app the probe.
+type Examiner struct {
+	Judge judge.Judge
+	Probe *probe.Spec
+}
+
+// ExaminerOf reads what grades an exercise.
+func ExaminerOf(c *course.Course, e course.Exercise) (found Examiner, err error) {
+	if e.IsApp {
+		found.Probe, err = probeOf(c, e)
+	} else {
+		found.Judge, err = judgeOf(c, e)
+	}
+	return found, err
+}
+
+// judgeOf returns the exercise's judge.toml, or else its compiled judge.
+func judgeOf(c *course.Course, e course.Exercise) (judge.Judge, error) {
 	file := e.File(course.JudgeName)
 	content, err := fs.ReadFile(c.FS, file)
 	switch {

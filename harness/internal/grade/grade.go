@@ -21,8 +21,8 @@ const DefaultCallLimit = 5 * time.Second
 // Submission is one exercise to grade.
 type Submission struct {
 	// Dir is the folder of the student's program.
-	Dir   string
-	Judge judge.Judge
+	Dir string
+	Examiner
 	// Runner gives the command for a language other than Go and TypeScript, or
 	// nil, which will do for Python. The main file takes the place of {file} in it, or else comes last.
 	Runner    func(language string) []string
@@ -49,6 +49,9 @@ func (s Submission) run(ctx context.Context, pool *server.Pool, out *result.Case
 		return nil
 	} else if err != nil {
 		return err
+	}
+	if s.Probe != nil {
+		return s.probeApp(ctx, pool, built, out)
 	}
 
 	lease, err := pool.Acquire(ctx)

@@ -28,12 +28,14 @@ type App struct {
 	Env []string
 	// Log receives news of a slow start.
 	Log func(message string)
+	// OneFailure ends the run at the first check that fails, as a student's grade does.
+	OneFailure bool
 }
 
-// RunFile probes the app that a probe.toml starts, if the configuration allows its program.
-func RunFile(ctx context.Context, pool *server.Pool, spec *Spec, settings config.Config, log func(string)) result.Case {
+// RunFile is Run for the app that a probe.toml starts, if the configuration allows its program.
+func RunFile(ctx context.Context, pool *server.Pool, spec *Spec, settings config.Config, log func(string)) (result.Case, error) {
 	if len(spec.Run) == 0 {
-		return result.Case{Checks: []result.Check{}, Error: spec.errorAt("run", `run is missing; write it as run = ["node", "app.mjs"]`).Error()}
+		return result.Case{}, spec.errorAt("run", `run is missing; write it as run = ["node", "app.mjs"]`)
 	}
 	if slices.Contains(settings.Allow, spec.Run[0]) {
 		return Run(ctx, pool, spec, App{Command: spec.Run, Dir: filepath.Dir(spec.file), Log: log})
@@ -43,16 +45,16 @@ func RunFile(ctx context.Context, pool *server.Pool, spec *Spec, settings config
 		Hint: fmt.Sprintf("if you trust it, add allow = [%q]; --config names another file", spec.Run[0]),
 	}
 	verdict.Excuse(result.Excuse{Category: result.Program, Reason: fmt.Sprintf("the app runs %q, which the %s in force does not allow", spec.Run[0], config.Name)})
-	return result.Case{Checks: []result.Check{verdict}}
+	return result.Case{Checks: []result.Check{verdict}}, nil
 }
 
-// Run probes an app on a server from the pool. The case is left for the caller to name.
-func Run(ctx context.Context, pool *server.Pool, spec *Spec, app App) (out result.Case) {
-	out.Checks = []result.Check{}
+// Run probes an app on a server from the pool. The case is left for the caller
+// to name. An error that is the app's doing is a *Problem.
+func Run(ctx context.Context, pool *server.Pool, spec *Spec, app App) (out result.Case, err error) {
 	if err := run(ctx, pool, &prober{spec: spec, app: app, client: newClient()}, &out); err != nil {
-		return result.Case{Checks: []result.Check{}, Error: pool.Redact(err.Error())}
+		return result.Case{}, err
 	}
-	return out
+	return out, nil
 }
 
 // prober is one run. Its first failure ends its context, after which every request
@@ -123,11 +125,18 @@ func (p *prober) runChecks(out *result.Case) {
 			return
 		}
 		verdicts[c.name] = p.verdict(c, verdicts[c.needs])
-		scenes[c.name] = p.stage.since(p.scene)
+		if scenes[c.name] = p.stage.since(p.scene); p.app.OneFailure && verdicts[c.name].Status == result.Fail {
+			out.Notes = append(out.Notes, fmt.Sprintf("stopped at check %d of %d", len(verdicts), len(checks)))
+			break
+		}
 	}
 	var events []result.Event
 	for _, c := range checks {
-		if out.Checks = append(out.Checks, verdicts[c.name]); verdicts[c.name].Status == result.Fail {
+		verdict, tried := verdicts[c.name]
+		if tried {
+			out.Checks = append(out.Checks, verdict)
+		}
+		if verdict.Status == result.Fail {
 			events = p.layout.appendScene(events, "what fails "+c.name, scenes[c.name])
 		}
 	}

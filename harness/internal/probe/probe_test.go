@@ -34,7 +34,10 @@ func (tc trial) run(t *testing.T, pool *server.Pool) {
 		t.Error(err)
 		return
 	}
-	got := Run(t.Context(), pool, spec, App{Command: os.Args[:1], Env: []string{traitsVariable + "=" + tc.traits}, Log: func(string) {}})
+	got, err := Run(t.Context(), pool, spec, App{Command: os.Args[:1], Env: []string{traitsVariable + "=" + tc.traits}, Log: func(string) {}})
+	if err != nil {
+		got.Error = err.Error()
+	}
 	told := pagetest.Describe(got)
 	if got.Timeline != nil {
 		for _, event := range got.Timeline.Events {

@@ -90,8 +90,17 @@ func Parse(file string, content []byte) (*Spec, error) {
 
 func (s *Spec) lineOf(key string) int { return tomlfile.KeyLine(s.content, key) }
 
+// A Problem is a fault of the app or of its probe.toml that leaves no verdict.
+type Problem struct {
+	File    string
+	Line    int
+	Message string
+}
+
+func (p *Problem) Error() string { return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message) }
+
 func (s *Spec) errorAt(key, format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %s", s.file, s.lineOf(key), fmt.Sprintf(format, args...))
+	return &Problem{s.file, s.lineOf(key), fmt.Sprintf(format, args...)}
 }
 
 // settle gives a request its defaults, and checks it.

@@ -50,21 +50,21 @@ func (s step) openQuestions(p *Progress) []course.Question {
 // route is the steps of some courses in order.
 type route []step
 
-// plan puts each exercise after its lab, and the quiz at the end of its course.
+// plan puts each exercise after its lab, then the quiz, and last any whole app.
 func plan(courses []Enrolled) (r route, err error) {
 	for _, c := range courses {
-		exercisesAfter := func(lab string) {
+		addExercises := func(lab string, apps bool) {
 			for _, e := range c.Exercises {
-				if e.Lab == lab {
+				if e.Lab == lab && (lab != "" || e.IsApp == apps) {
 					r = append(r, step{kind: result.Exercise, course: c, name: e.Name, title: e.Title, exercise: e})
 				}
 			}
 		}
 		for _, l := range c.Labs {
 			r = append(r, step{kind: result.Lab, course: c, name: l.Name, title: l.Title, lab: l})
-			exercisesAfter(l.Name)
+			addExercises(l.Name, false)
 		}
-		exercisesAfter("")
+		addExercises("", false)
 		questions, err := c.Quiz()
 		if err != nil {
 			return nil, err
@@ -72,6 +72,7 @@ func plan(courses []Enrolled) (r route, err error) {
 		if len(questions) > 0 {
 			r = append(r, step{kind: result.Quiz, course: c, name: "quiz", title: c.Title, questions: questions})
 		}
+		addExercises("", true)
 	}
 	return r, nil
 }
