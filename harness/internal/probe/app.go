@@ -3,9 +3,11 @@ package probe
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rehearse/rehearse/harness/internal/program"
@@ -89,12 +91,25 @@ func (p *prober) start() (*instance, error) {
 	return in, nil
 }
 
-func freePort() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
+// The app binds its port a while after it is chosen. One that the system hands out
+// could go to another program meanwhile, so it is taken from below those, and in turn.
+const firstPort, ports = 20000, 12000
+
+var (
+	portOffset = rand.Uint32N(ports)
+	portsTaken atomic.Uint32
+)
+
+func freePort() (port string, err error) {
+	const attempts = 100
+	for range attempts {
+		port = strconv.Itoa(firstPort + int((portOffset+portsTaken.Add(1))%ports))
+		var listener net.Listener
+		if listener, err = net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			return port, listener.Close()
+		}
 	}
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
+	return "", err
 }
 
 func (p *prober) awaitListening(in *instance) (problem string) {

@@ -56,6 +56,11 @@ func serveApp(traits []string) error {
 		}
 		a.rdb = redis.NewClient(options)
 		a.rdb.Set(context.Background(), "user:ann", "secret", 0)
+		if a.is("subscribes") {
+			if _, err := a.rdb.Subscribe(context.Background(), "news").Receive(context.Background()); err != nil {
+				return err
+			}
+		}
 		return http.ListenAndServe("127.0.0.1:"+os.Getenv("PORT"), a)
 	}
 	return errors.New("no settings")
@@ -73,6 +78,8 @@ func (a *app) load(ctx context.Context, id string) string {
 		return user.(string)
 	}
 	switch {
+	case a.is("capped") && a.rdb.Exists(ctx, "cap:"+id).Val() == 0:
+		return ""
 	case a.is("one-hash"):
 		return strings.Join(a.rdb.HGetEXWithArgs(ctx, "sessions", &redis.HGetEXOptions{ExpirationType: redis.HGetEXExpirationEX, ExpirationVal: 1800}, id).Val(), "")
 	case a.is("no-slide"), a.is("no-ttl"):
@@ -111,11 +118,16 @@ func (a *app) create(ctx context.Context, w http.ResponseWriter, id, user string
 		a.rdb.HSetEXWithArgs(ctx, "sessions", &redis.HSetEXOptions{ExpirationType: redis.HSetEXExpirationEX, ExpirationVal: 1800}, id, user)
 	case a.is("no-ttl"):
 		a.rdb.Set(ctx, a.key(id), user, 0)
+	case a.is("date-for-ttl"):
+		a.rdb.Do(ctx, "SET", a.key(id), user, "EX", time.Now().Unix())
 	case a.is("two-steps"):
 		a.rdb.Set(ctx, a.key(id), user, 0)
 		a.rdb.Expire(ctx, a.key(id), idle)
 	default:
 		a.rdb.Set(ctx, a.key(id), user, idle)
+	}
+	if a.is("capped") {
+		a.rdb.Set(ctx, "cap:"+id, "x", 45*time.Minute)
 	}
 	if a.is("lasting-part") {
 		a.rdb.Set(ctx, "profile:"+id, "x", 0)
@@ -165,7 +177,7 @@ func (a *app) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	switch signedIn := user == "ann"; r.URL.Path {
 	case "/":
-		if http.SetCookie(w, &http.Cookie{Name: "theme", Value: "dark"}); user == "" && !a.is("adopts") && !a.is("one-id") {
+		if http.SetCookie(w, &http.Cookie{Name: "theme", Value: "dark"}); user == "" && !a.is("adopts") && !a.is("one-id") && !a.is("lazy") {
 			a.create(ctx, w, "", "-")
 		}
 	case "/form":
@@ -177,7 +189,9 @@ func (a *app) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			a.end(ctx, id)
 		}
 	case "/me", "/cart":
-		if !signedIn {
+		if user == "" && r.Method == http.MethodPost && a.is("lazy") {
+			a.create(ctx, w, "", "-")
+		} else if !signedIn {
 			http.Redirect(w, r, "/", http.StatusFound)
 		} else if r.Method == http.MethodPost {
 			a.write(ctx, id, user)
@@ -200,7 +214,7 @@ func (a *app) logIn(w http.ResponseWriter, r *http.Request, id string) {
 		w.WriteHeader(http.StatusUnauthorized)
 		return
 	}
-	if !a.is("keeps-id") && !a.is("adopts") {
+	if kept := a.is("keeps-id") && a.load(ctx, id) != "" || a.is("adopts"); !kept {
 		a.end(ctx, id)
 		id = ""
 	}

@@ -85,17 +85,23 @@ func (p *prober) ask(cookies jar, r *request) answer {
 
 // prepare fetches the tokens that a request names.
 func (p *prober) prepare(cookies jar, r *request) call {
-	c, written := call{r, cookies, map[string]string{}}, fmt.Sprint(r.Path, r.Form, r.JSON, r.Headers, p.spec.Headers)
-	for _, name := range slices.Sorted(maps.Keys(p.spec.Tokens)) {
-		t, mark := p.spec.Tokens[name], "{"+name+"}"
-		if !strings.Contains(written, mark) || r == p.spec.Visit {
-			continue
+	c := p.prepareIfAble(cookies, r)
+	for name, value := range c.tokens {
+		if value == "" && r != p.spec.SignedIn { // one who is signed out may get none
+			p.fail(p.spec.errorAt("tokens", "the page of the token %s, which %v needs, does not give it", name, r))
 		}
-		page := &request{Method: http.MethodGet, Path: cmp.Or(t.Path, p.spec.Visit.Path), key: "tokens"}
-		source := p.send(p.first, call{request: page, cookies: cookies})
-		p.stage.settle()
-		if c.tokens[mark] = t.find(source, cookies); c.tokens[mark] == "" && r != p.spec.SignedIn { // one who is signed out may get none
-			p.fail(p.spec.errorAt("tokens", "%v answered %v, and gave no token %s", page, source, name))
+	}
+	return c
+}
+
+// prepareIfAble leaves a token empty if its page has none.
+func (p *prober) prepareIfAble(cookies jar, r *request) call {
+	c := call{r, cookies, map[string]string{}}
+	for _, name := range p.spec.tokensOf(r) {
+		if t := p.spec.Tokens[name]; r != p.spec.Visit {
+			page := p.send(p.first, call{request: &request{Method: http.MethodGet, Path: cmp.Or(t.Path, p.spec.Visit.Path), key: "tokens"}, cookies: cookies})
+			p.stage.settle()
+			c.tokens[name] = t.find(page, cookies)
 		}
 	}
 	return c
@@ -172,8 +178,8 @@ func (p *prober) exchange(in *instance, c call) (answer, error) {
 // fill puts the tokens in text, each spelt as its place needs.
 func (c call) fill(text string, spell func(string) string) string {
 	var pairs []string
-	for mark, value := range c.tokens {
-		pairs = append(pairs, mark, spell(value))
+	for name, value := range c.tokens {
+		pairs = append(pairs, "{"+name+"}", spell(value))
 	}
 	return strings.NewReplacer(pairs...).Replace(text)
 }

@@ -37,9 +37,21 @@ var checks = []check{
 
 func (p *prober) checkFixation() finding {
 	const remedy = "give the session a new id at each login, and end the old one"
-	p.beginScene()
-	v := p.logIn()
-	if slices.ContainsFunc(p.layout.cookies, func(name string) bool { return v.before[name] != nil }) {
+	var v visit
+	// Some apps give a visitor a session only once there is something to keep.
+	for _, writes := range []bool{false, true} {
+		if writes && p.spec.Write == nil {
+			break
+		}
+		p.beginScene()
+		cookies := jar{}
+		if p.ask(cookies, p.spec.Visit); writes {
+			p.send(p.first, p.prepareIfAble(cookies, p.spec.Write))
+			p.stage.settle()
+		}
+		if v = p.logInAs(cookies); !slices.ContainsFunc(p.layout.cookies, func(name string) bool { return v.before[name] != nil }) {
+			continue
+		}
 		if p.stage.remark("someone else sends the cookie from before the login"); p.isSignedIn(v.before) {
 			return finding{reason: "the login keeps the id that the visitor came with, so whoever planted that cookie is signed in too", remedy: remedy}
 		}

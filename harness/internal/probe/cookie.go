@@ -2,6 +2,7 @@ package probe
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"net/http"
 	"slices"
@@ -23,14 +24,22 @@ func (p *prober) checkCookie() finding {
 	}
 	p.beginScene()
 	cookies := p.logIn().cookies
+	sent := []jar{maps.Clone(cookies)}
+	if p.spec.Write != nil { // it may set the cookie again
+		p.mustAccept(cookies, p.spec.Write)
+		sent = append(sent, cookies)
+	}
 	var faults, remedies []string
 	note := func(fault, remedy string) { faults, remedies = append(faults, fault), append(remedies, remedy) }
 	best := 0.0
 	for _, name := range p.layout.cookies {
-		if cookie := cookies[name]; cookie != nil && !cookie.HttpOnly {
+		ever := func(lacks func(*http.Cookie) bool) bool {
+			return slices.ContainsFunc(sent, func(j jar) bool { return j[name] != nil && lacks(j[name]) })
+		}
+		if ever(func(c *http.Cookie) bool { return !c.HttpOnly }) {
 			note(name+" is not HttpOnly, so any script on the page can read it", "set HttpOnly")
 		}
-		if cookie := cookies[name]; cookie != nil && cookie.SameSite <= http.SameSiteDefaultMode {
+		if ever(func(c *http.Cookie) bool { return c.SameSite <= http.SameSiteDefaultMode }) {
 			note(name+" has no SameSite, so other sites' requests may carry it", "set SameSite=Lax")
 		}
 		best = max(best, varyingBits(p.valuesOf(name)))

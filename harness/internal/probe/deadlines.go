@@ -8,6 +8,9 @@ import (
 	"github.com/rehearse/rehearse/harness/result"
 )
 
+// A lifetime of more than mostYears is a date by mistake.
+const mostYears, yearMS = 20, 365 * 24 * 3600 * 1000
+
 func (p *prober) checkTTL() finding {
 	p.beginScene()
 	v := p.logIn()
@@ -18,8 +21,14 @@ func (p *prober) checkTTL() finding {
 	moments := p.stage.since(p.scene)
 	for i, m := range moments {
 		for _, t := range p.layout.parts(m.view) {
-			if m.view.left(t) == result.NoExpiry {
+			switch left := m.view.left(t); {
+			case left == result.NoExpiry:
 				return lacksDeadline(t, moments[:i], moments[i:])
+			case left > mostYears*yearMS:
+				return finding{
+					reason: fmt.Sprintf("%s gives %v %d years to live, which is no deadline", m.verbs(), t, left/yearMS),
+					remedy: "EX and EXPIRE take a number of seconds, and not a date",
+				}
 			}
 		}
 	}
@@ -112,7 +121,10 @@ func (p *prober) checkSliding() finding {
 	var after view
 	if soon(func() bool {
 		after = p.keys.look()
-		return slices.EqualFunc(before, p.layout.lastDeadlines(after), func(old, renewed int64) bool { return renewed >= old+growth })
+		return slices.EqualFunc(before, p.layout.lastDeadlines(after), func(old, renewed int64) bool {
+			isCap := old-slices.Min(before) > lifetime/10 // a key that outlives the others is not their countdown
+			return isCap || renewed >= old+growth
+		})
 	}) {
 		return finding{}
 	}

@@ -68,8 +68,8 @@ func TestASoundAppPassesHoweverItKeepsItsSessions(t *testing.T) {
 	runAll(t, []trial{
 		{"one-connection", nil, sound, ""},
 		{"hashed database-3 slides-late", nil, sound, ""},
-		{"one-hash", nil, sound, ""},
-		{"locks", nil, sound, ""},
+		{"one-hash subscribes", nil, sound, ""},
+		{"locks capped", nil, sound, ""},
 		{"csrf", []string{
 			`user = "ann"`, `csrf = "{csrf}"`, `"/cart"`, `"/cart?csrf={csrf}"`,
 			`"/logout" }`, `"/logout", headers = { X-Token = "{csrf}" } }` + "\n" + `tokens.csrf = { path = "/form", pattern = 'value="(.*)"' }`,
@@ -82,8 +82,10 @@ func TestAnAppWithOneFaultFailsThatCheck(t *testing.T) {
 	t.Parallel()
 	runAll(t, []trial{
 		{"keeps-id", nil, "fpppppp", "rehearse lab run sessions/rotation"},
+		{"keeps-id lazy", nil, "fpppppp", "POST /cart"},
 		{"adopts", nil, "fpppppp", "takes over any id"},
 		{"no-ttl", nil, "pfuuppp", "with no deadline"},
+		{"date-for-ttl", nil, "pfppppp", "years to live"},
 		{"two-steps", nil, "pfppppp", "a crash in between"},
 		{"write-drops-ttl", nil, "pfppppp", "takes away the deadline"},
 		{"lasting-part", nil, "pfppppp", `creates "profile:`},
@@ -122,6 +124,8 @@ func TestABadFileNamesItsLine(t *testing.T) {
 		{"logout =", "# logout =", "logout is missing"},
 		{`"/me"`, `"http://example.com/me"`, "probe.toml:3: signed_in needs a path that starts with /"},
 		{`"/me"`, `"@example.com/"`, "probe.toml:3: signed_in needs a path"},
+		{`"ann"`, `"{name}"`, "probe.toml:2: login has {name}, but there is no tokens.name"},
+		{"version = 1", "version = 1\nrun = \"node app.mjs\"", `probe.toml:2: this takes a list, as in ["a", "b"], and not a string`},
 		{`"post"`, `"po st"`, `probe.toml:4: "PO ST" is not an HTTP method`},
 		{`"/cart"`, `"/cart", form = {a = 1}, json = [1]`, "probe.toml:4: write can have a form or json"},
 		{`"/cart"`, `"/cart", headers = {a = "b\nc: d"}`, "probe.toml:4: \"a: b\\nc: d\" cannot be sent as a header"},

@@ -28,6 +28,11 @@ requests:
 			switch {
 			case outcome == neverHeld:
 				continue requests
+			case outcome == resurrected && p.holdsNoSession():
+				return finding{
+					reason: fmt.Sprintf("%v began before the logout, and after it the browser is signed in again, though Redis has no session", r),
+					remedy: "keep no copy of the session in the process",
+				}
 			case outcome == resurrected:
 				return finding{
 					reason: fmt.Sprintf("%v began before the logout and sent %s after it, and the browser is signed in again", r, step),
@@ -39,6 +44,11 @@ requests:
 		}
 	}
 	return finding{}
+}
+
+func (p *prober) holdsNoSession() bool {
+	holders, _ := p.layout.holders(p.keys.look())
+	return len(holders) == 0
 }
 
 // secondInstance returns where to log out. Many apps have one connection to

@@ -118,7 +118,23 @@ func (s *Spec) settle(key string, r *request) error {
 	if r.key, r.Method = key, strings.ToUpper(cmp.Or(r.Method, http.MethodGet)); !httpguts.ValidHeaderFieldName(r.Method) {
 		return s.errorAt(key, "%q is not an HTTP method", r.Method)
 	}
+	for _, name := range s.tokensOf(r) {
+		if s.Tokens[name] == nil {
+			return s.errorAt(key, "%s has {%s}, but there is no tokens.%[2]s to say where it comes from", key, name)
+		}
+	}
 	return s.checkHeaders(key, r.Headers)
+}
+
+// tokenMark matches {name} where it is a word of its own, and so not part of a password.
+var tokenMark = regexp.MustCompile(`\B\{([\w-]+)\}\B`)
+
+// tokensOf returns the names of the tokens that a request takes.
+func (s *Spec) tokensOf(r *request) (names []string) {
+	for _, mark := range tokenMark.FindAllStringSubmatch(fmt.Sprintln(r.Path, r.Form, r.JSON, r.Headers, s.Headers), -1) {
+		names = append(names, mark[1])
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 func isPath(path string) bool {

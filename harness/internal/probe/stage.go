@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -84,8 +85,9 @@ func (s *stage) pass(from *instance, step *proxy.Step) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	stuck := time.AfterFunc(answerLimit, func() { s.keys.fail(fmt.Errorf("the app's %s did not end within %v", m.verbs(), answerLimit)) })
 	_, err := step.Run()
-	if s.recording {
+	if stuck.Stop(); s.recording {
 		s.latest = s.keys.look()
 		s.add(m)
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -32,12 +33,22 @@ func Decode(name string, data []byte, into any) error {
 	}
 	if invalid, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := invalid.Position()
-		return fmt.Errorf("%s:%d: %s", name, line, strings.TrimPrefix(invalid.Error(), "toml: "))
+		return fmt.Errorf("%s:%d: %s", name, line, inPlainWords(strings.TrimPrefix(invalid.Error(), "toml: ")))
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil
+}
+
+var stringForList = regexp.MustCompile(`^cannot decode TOML string into .* of type \[\]`)
+
+// inPlainWords rewords the commonest slip, for which the decoder names Go's types.
+func inPlainWords(message string) string {
+	if stringForList.MatchString(message) {
+		return `this takes a list, as in ["a", "b"], and not a string`
+	}
+	return message
 }
 
 // keysOf lists the keys that a type and the types inside it declare.
