@@ -161,7 +161,9 @@ func gradeAttempts(t *testing.T, all []attempt, runners map[string][]string) {
 func reseed(t *testing.T, dir string) {
 	t.Helper()
 	main := must(filepath.Glob(filepath.Join(dir, "main.*")))[0]
-	writeFiles(t, dir, map[string][]byte{filepath.Base(main): append(must(os.ReadFile(main)), '\n')})
+	if err := os.WriteFile(main, append(must(os.ReadFile(main)), '\n'), 0o600); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func wantGrade(t *testing.T, a attempt, graded result.Case) {
