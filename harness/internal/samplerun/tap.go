@@ -263,7 +263,7 @@ func (t *tap) excuse(calls []state.Call, got *reply.Value) result.Excuse {
 	if call := calls[0]; why.Reason == "" {
 		why = rule.Exchange{Command: call.Command, Args: call.Args, Got: *got}.Lacks(!t.spells(call.Args[0]))
 	}
-	if why.Category == result.Version && calls[0].Command.Scope == command.OwnConnection { // clients try such commands, and do without
+	if why.Category == result.Version && calls[0].Command.Group == "connection" { // clients try such commands, and do without
 		return result.Excuse{}
 	}
 	return why
