@@ -131,10 +131,12 @@ func compiled(source string) func() *regexp.Regexp {
 }
 
 var (
-	hedge       = compiled(`^(?i:~|≈|e\.g\.,?|approx\.|(?:about|around|approximately|roughly|something like|for example)[,:]? ) *`)
-	counted     = compiled(`^\d+ (?:seconds?|secs?|items?|members?|elements?|keys?|fields?|entries)(?: left| remaining)?$`)
-	wholeNumber = compiled(`((?:^|[\s\[(:{,])-?\d+)\.0+($|[\s\])},])`)
-	blank       = compiled(`^(?i:[<(](?:empty(?: string| line)?|blank|nothing|no output)[>)])$`)
+	hedge          = compiled(`^(?i:~|≈|e\.g\.,?|approx\.|(?:about|around|approximately|roughly|something like|for example)[,:]? ) *`)
+	counted        = compiled(`^\d+ (?:seconds?|secs?|items?|members?|elements?|keys?|fields?|entries)(?: left| remaining)?$`)
+	choices        = compiled(`^[^\s\[{(]+(?:, \S+)*(?: or \S+)+$`)
+	betweenChoices = compiled(`,? or |, `)
+	wholeNumber    = compiled(`((?:^|[\s\[(:{,])-?\d+)\.0+($|[\s\])},])`)
+	blank          = compiled(`^(?i:[<(](?:empty(?: string| line)?|blank|nothing|no output)[>)])$`)
 )
 
 // spellingsOf lists what a claim may be stating, with less and less taken for a remark.
@@ -162,6 +164,11 @@ func spellingsOf(c *sample.Claim) (spellings []string) {
 		add(blank().ReplaceAllString(text, ""))
 		if value := strings.TrimRight(text, ".;"); len(value) == len(text)-1 && printed.FormOf(value) != printed.Bare {
 			add(value)
+		}
+		if choices().MatchString(text) {
+			for _, choice := range betweenChoices().Split(text, -1) {
+				add(choice)
+			}
 		}
 		if value, _, clear := printed.CutRemark(text); clear || c.Certainty != sample.Bare {
 			add(value)
