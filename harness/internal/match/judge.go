@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rehearse/rehearse/harness/internal/command"
 	"github.com/rehearse/rehearse/harness/internal/observe"
 	"github.com/rehearse/rehearse/harness/internal/reply"
 	"github.com/rehearse/rehearse/harness/internal/rule"
@@ -141,6 +142,8 @@ func (j *judge) judgeStep() {
 		j.explainMismatch("")
 	case step.Want == nil:
 		check.Status = result.Ran
+	case check.Got == check.Want && !j.Audit && j.tellsNothingMore():
+		check.Status = result.Pass
 	default:
 		j.compare()
 	}
@@ -148,6 +151,13 @@ func (j *judge) judgeStep() {
 	if j.Mend && check.Status == result.Ran && step.Want == nil {
 		j.mender.fillIn()
 	}
+}
+
+// tellsNothingMore reports whether a reply that is spelt as the real one has no choice
+// to be found legal, and says nothing of names or the clock.
+func (c *current) tellsNothingMore() bool {
+	return c.step.Plain() && len(c.calls) == 1 && c.calls[0].Inner == nil && c.calls[0].Evidence == nil &&
+		c.step.Command.Family == command.Plain && c.step.Command.Shape(c.step.Args) == nil && !strings.Contains(c.check.Want, "<@")
 }
 
 // compare tries each reading of the documented reply, and keeps what the first

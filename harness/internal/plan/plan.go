@@ -119,9 +119,11 @@ func (p *Plan) addFiles(ctx context.Context, documents, folders, named []string,
 				if found, refusal = opts.parse(name, found.Content); refusal != nil {
 					return refusal
 				}
-				samples[i] = samplesOf(found, opts)
+				if read := samplesOf(found, opts); len(read.Samples) > 0 { // the others are not to be held in memory
+					samples[i] = read
+				}
 			}
-			hasSamples := samples[i] != nil && len(samples[i].Samples) > 0
+			hasSamples := samples[i] != nil
 			found.InCourse = slices.ContainsFunc(folders, func(folder string) bool { return Within(folder, name) })
 			if found.OnDisk = true; found.Err != nil || len(found.Steps)+len(found.LeftAlone)+len(found.UnrunSamples) > 0 || isNamed[name] && !hasSamples || program.MayBeIn(found.Content) {
 				pages[i] = found

@@ -19,6 +19,9 @@ const maxLabelDigits = 8
 
 // cutLabel cuts a label off text, which starts at the given column.
 func cutLabel(text string, column int) (l label, rest string, ok bool) {
+	if len(text) > 3 && text[0] >= '1' && text[0] <= '9' && text[1:4] == `) "` { // the commonest
+		return label{number: int(text[0] - '0'), kind: Array, column: column + 1}, text[2:], true
+	}
 	body := trimLeft(text)
 	digits := 0
 	for digits < len(body) && body[digits] >= '0' && body[digits] <= '9' {

@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -61,8 +62,10 @@ func IsOnlyCode(name string, settings config.Config) bool {
 // if the caller has it so.
 func Read(name string, content []byte, parsed *page.Page, settings config.Config) *Page {
 	p := &Page{Name: name, Content: content, config: settings}
+	_, enabled := settings.RuleFor(name)
 	var pieces []piece
 	switch {
+	case !enabled && !mayBeCounted(content):
 	case IsNotebook(name):
 		pieces, p.Err = readNotebook(content)
 	case isSource(name, settings):
@@ -77,11 +80,16 @@ func Read(name string, content []byte, parsed *page.Page, settings config.Config
 			pieces = piecesOf(parsed, settings)
 		}
 	}
-	if _, enabled := settings.RuleFor(name); p.Err != nil && !enabled {
+	if p.Err != nil && !enabled {
 		p.Err = nil // nobody asked for it
 	}
 	p.gather(pieces)
 	return p
+}
+
+// mayBeCounted spares a page that has no sign of Redis or of results the search for samples to count.
+func mayBeCounted(content []byte) bool {
+	return slices.ContainsFunc([]string{"edis", "EDIS", ">>>", "&gt;", `\u003e`}, func(sign string) bool { return bytes.Contains(content, []byte(sign)) })
 }
 
 // WithContent returns the page as it would be with other content.

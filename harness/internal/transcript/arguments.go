@@ -43,6 +43,7 @@ func splitLine(text string, rules splitRules) commandLine {
 		words = 32
 	}
 	line := commandLine{text: text, args: make([]string, 0, words)}
+	mayStandIn := strings.IndexByte(text, '<') >= 0 || strings.IndexByte(text, '[') >= 0 || strings.Contains(text, "...") || strings.Contains(text, "…")
 	for rest := text; ; {
 		before := len(rest)
 		if rest = rest[spaceAt(rest):]; rest == "" {
@@ -53,7 +54,7 @@ func splitLine(text string, rules splitRules) commandLine {
 			line.text, line.remark = text[:len(text)-before], rest
 			return line
 		}
-		if line.placeholder == "" {
+		if mayStandIn && line.placeholder == "" {
 			line.placeholder = placeholderAt(line.args, rest)
 		}
 		if length := gluedRemarkAt(line.args, rest, rules); length > 0 {

@@ -24,6 +24,9 @@ const (
 
 // weigh judges what was typed, given the next line that has text.
 func weigh(typed, next string) evidence {
+	if first := firstWord(typed); strings.HasSuffix(first, ":") && isWord(first[:len(first)-1]) { // such as "Note:"
+		return noEvidence
+	}
 	line := splitLine(typed, splitRules{remarks: true, arrows: true})
 	words := line.args
 	if len(words) > 1 && isNumber(words[0]) {

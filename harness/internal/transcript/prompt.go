@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/rehearse/rehearse/harness/internal/command"
 )
@@ -130,7 +131,7 @@ func classify(head string) (p prompt) {
 	if isWindowsPrompt(head) {
 		return prompt{kind: foreignPrompt}
 	}
-	if strings.HasPrefix(head, "-") { // an arrow
+	if strings.HasPrefix(head, "-") || strings.ContainsAny(head, "`,=") { // an arrow, prose or code
 		return prompt{}
 	}
 	head = strings.ToLower(strings.TrimRight(strings.ReplaceAll(head, noBreakSpace, " "), `\$- `))
@@ -248,6 +249,10 @@ func cutShellPrompt(text string) (typed string, ok bool) {
 	if text == "$" {
 		return "", true
 	}
+	head := text[:min(len(text), longestPrompt)]
+	if text[0] < utf8.RuneSelf && strings.IndexByte("$%~/#", text[0]) < 0 && !strings.Contains(head, "@") { // most lines
+		return "", false
+	}
 	if typed, ok := cutAnyPrefix(text, "$ ", "$\t", "$"+noBreakSpace, "% ", "❯ ", "~$ ", "~ $ ", "/data # "); ok {
 		return strings.TrimSpace(typed), true
 	}
@@ -261,7 +266,6 @@ func cutShellPrompt(text string) (typed string, ok bool) {
 		}
 		return "", true
 	}
-	head := text[:min(len(text), longestPrompt)]
 	if at := strings.IndexByte(head, '@'); at > 0 && isWord(strings.TrimPrefix(head[:at], "[")) {
 		for i := at; i < len(head); i++ {
 			if strings.IndexByte("$#%", head[i]) >= 0 && (i+1 == len(text) || text[i+1] == ' ') && strings.ContainsAny(head[at:i], ":]~") {
