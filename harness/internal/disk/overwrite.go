@@ -27,7 +27,7 @@ func overwrite(target string, content []byte, next *draft, names drafts) error {
 	if err := next.name(); err != nil {
 		return err
 	}
-	forget := proc.MoveAfterDeath(names.next, target, names.previous)
+	forget := proc.RemoveAfterDeath(names.previous)
 	defer func() {
 		previous.discard()
 		next.discard()
@@ -36,6 +36,8 @@ func overwrite(target string, content []byte, next *draft, names drafts) error {
 	if err := previous.name(); err != nil {
 		return err
 	}
+	// The watchdog writes only while the previous content is on disk too.
+	defer proc.MoveAfterDeath(names.next, target)()
 	if err = put(target, content); err != nil && put(target, old) != nil {
 		next.named, previous.named = false, false // both stay, for Recover
 		return fmt.Errorf("%w; its old content is in %s", err, names.previous)

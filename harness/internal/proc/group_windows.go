@@ -50,7 +50,8 @@ func (g *group) kill() { _ = windows.TerminateJobObject(g.job, 1) }
 
 func (g *group) release() { _ = windows.CloseHandle(g.job) }
 
-func removeAfterDeath(string) (forget func()) { return func() {} }
+// RemoveAfterDeath does nothing on Windows, which has no watchdog.
+func RemoveAfterDeath(string) (forget func()) { return func() {} }
 
-// MoveAfterDeath does nothing on Windows, which has no watchdog.
-func MoveAfterDeath(_, _, _ string) (forget func()) { return func() {} }
+// MoveAfterDeath does nothing either.
+func MoveAfterDeath(_, _ string) (forget func()) { return func() {} }

@@ -15,7 +15,7 @@ func TempDir() (dir string, remove func(), err error) {
 	if dir, err = os.MkdirTemp(parent, "rehearse-"); err != nil {
 		return "", nil, err
 	}
-	forget := removeAfterDeath(dir)
+	forget := RemoveAfterDeath(dir)
 	return dir, func() {
 		if os.RemoveAll(dir) == nil {
 			forget()

@@ -38,7 +38,7 @@ for chore in $chores; do
 	case $chore in move\ *)
 		both=${chore#* }
 		from=${both%%//*}
-		if [ -f "$from" ]; then cat "$from" >"/${both#*//}" && rm -f "$from" || exit; fi ;;
+		if [ -f "$from" ]; then cat <"$from" >"/${both#*//}" && rm -f "$from" || exit; fi ;;
 	esac
 done
 for chore in $chores; do
@@ -99,13 +99,11 @@ func startWatchdog() (input io.Writer, dismiss func()) {
 	}
 }
 
-func removeAfterDeath(dir string) (forget func()) { return afterDeath(removeFolder, dir) }
+// RemoveAfterDeath has a file or folder removed if this process dies before it calls forget.
+func RemoveAfterDeath(path string) (forget func()) { return afterDeath(removeFolder, path) }
 
-// MoveAfterDeath has the content of one file written into another if this
-// process dies before it calls forget. The first file and then spent are
-// removed. All three paths are clean and absolute.
-func MoveAfterDeath(from, into, spent string) (forget func()) {
-	keep := removeAfterDeath(spent)
-	stay := afterDeath(moveContent, from+"/"+into) // no clean path holds the two slashes
-	return func() { stay(); keep() }
+// MoveAfterDeath has the content of one file written into another, ahead of any
+// removal, if this process dies before it calls forget. Both paths are clean and absolute.
+func MoveAfterDeath(from, into string) (forget func()) {
+	return afterDeath(moveContent, from+"/"+into) // no clean path holds the two slashes
 }
