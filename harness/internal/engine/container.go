@@ -110,11 +110,15 @@ func (c *Container) run(ctx context.Context, spec Spec) error {
 	if err := c.attach(ctx); err != nil {
 		return fmt.Errorf("attach to %s: %w", spec.Image, err)
 	}
-	if err := created.Start(ctx); err != nil {
-		return fmt.Errorf("start %s: %w", spec.Image, rootCause(err))
+	if err = created.Start(ctx); err == nil {
+		err = Await(ctx, func() error { return c.locate(ctx, spec.Ports) })
 	}
-	if err := Await(ctx, func() error { return c.locate(ctx, spec.Ports) }); err != nil {
-		return fmt.Errorf("start %s: %w", spec.Image, err)
+	if errdefs.IsNotFound(err) { // it ended at once, and the engine has removed it
+		said, _ := io.ReadAll(c.Output)
+		err = fmt.Errorf("the container ended, saying %q", strings.TrimSpace(string(said)))
+	}
+	if err != nil {
+		return fmt.Errorf("start %s: %w", spec.Image, rootCause(err))
 	}
 	return nil
 }
