@@ -24,10 +24,7 @@ func probeOf(c *course.Course, e course.Exercise) (*probe.Spec, error) {
 
 // probeApp grades a program that is a web app.
 func (s Submission) probeApp(ctx context.Context, pool *server.Pool, built executable, out *result.Case) error {
-	app := probe.App{Command: built.command, Dir: built.dir, Log: s.Log, OneFailure: true}
-	if built.language == Python {
-		app.Env = append([]string{pythonPath(built.root)}, pythonVariables...)
-	}
+	app := probe.App{Command: built.command, Dir: built.dir, Env: built.pythonVariables(), Log: s.Log, OneFailure: true}
 	probed, err := probe.Run(ctx, pool, s.Probe, app)
 	if problem, ok := errors.AsType[*probe.Problem](err); ok && ctx.Err() == nil {
 		out.Checks = append(out.Checks, failed(result.Check{File: built.file, Line: 1, Title: "works"}, &judge.Mistake{Message: problem.Message}))

@@ -54,16 +54,14 @@ func startProgram(ctx context.Context, built executable, redisURL string, tapped
 	cmd := exec.Command(built.command[0], built.command[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = built.dir, p.output, p.output
 	cmd.Env = append(cmd.Environ(), "REDIS_URL="+redisURL, "NO_COLOR=1", "FORCE_COLOR=0")
-	modules := []string{built.root}
+	var modules []string
 	if tapped {
 		if p.tap, err = openTap(); err != nil {
 			return nil, err
 		}
 		cmd.Env, modules = append(cmd.Env, p.tap.variables()...), append(modules, p.tap.dir)
 	}
-	if built.language == Python {
-		cmd.Env = append(append(cmd.Env, pythonVariables...), pythonPath(modules...))
-	}
+	cmd.Env = append(cmd.Env, built.pythonVariables(modules...)...)
 	var theirs *os.File
 	if theirs, p.stdin, err = os.Pipe(); err == nil {
 		defer func() { _ = theirs.Close() }()

@@ -14,9 +14,15 @@ import (
 	"github.com/rehearse/rehearse/harness/judge"
 )
 
-// pythonVariables keep a grade from running the bytecode of an older save,
+// pythonVariables let a Python program import from its workspace and those folders;
+// others get none. They also keep a grade from running the bytecode of an older save,
 // which Python tells from the new one only by its size and whole seconds.
-var pythonVariables = []string{"PYTHONDONTWRITEBYTECODE=1", "PYTHONUNBUFFERED=1", "PYTHONUTF8=1"}
+func (e executable) pythonVariables(modules ...string) []string {
+	if e.language != Python {
+		return nil
+	}
+	return []string{"PYTHONDONTWRITEBYTECODE=1", "PYTHONUNBUFFERED=1", "PYTHONUTF8=1", pythonPath(append([]string{e.root}, modules...)...)}
+}
 
 // findPython returns the interpreter for a program in the workspace at root:
 // that of its .venv, or else the one on PATH. If the program needs redis-py and

@@ -76,9 +76,14 @@ type call struct {
 	tokens  map[string]string
 }
 
-// ask sends a request to the first instance, and waits until Redis is quiet.
+// ask prepares a request, and completes it on the first instance.
 func (p *prober) ask(cookies jar, r *request) answer {
-	a := p.send(p.first, p.prepare(cookies, r))
+	return p.complete(p.first, p.prepare(cookies, r))
+}
+
+// complete sends a call, and waits until Redis is quiet.
+func (p *prober) complete(in *instance, c call) answer {
+	a := p.send(in, c)
 	p.stage.settle()
 	return a
 }
@@ -99,8 +104,7 @@ func (p *prober) prepareIfAble(cookies jar, r *request) call {
 	c := call{r, cookies, map[string]string{}}
 	for _, name := range p.spec.tokensOf(r) {
 		if t := p.spec.Tokens[name]; r != p.spec.Visit {
-			page := p.send(p.first, call{request: &request{Method: http.MethodGet, Path: cmp.Or(t.Path, p.spec.Visit.Path), key: "tokens"}, cookies: cookies})
-			p.stage.settle()
+			page := p.complete(p.first, call{request: &request{Method: http.MethodGet, Path: cmp.Or(t.Path, p.spec.Visit.Path), key: "tokens"}, cookies: cookies})
 			c.tokens[name] = t.find(page, cookies)
 		}
 	}

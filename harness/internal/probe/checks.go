@@ -46,8 +46,7 @@ func (p *prober) checkFixation() finding {
 		p.beginScene()
 		cookies := jar{}
 		if p.ask(cookies, p.spec.Visit); writes {
-			p.send(p.first, p.prepareIfAble(cookies, p.spec.Write))
-			p.stage.settle()
+			p.complete(p.first, p.prepareIfAble(cookies, p.spec.Write))
 		}
 		if v = p.logInAs(cookies); !slices.ContainsFunc(p.layout.cookies, func(name string) bool { return v.before[name] != nil }) {
 			continue

@@ -139,10 +139,11 @@ const slidingRemedy = `renew the lifetime at each request, with EXPIRE or GETEX;
 func (p *prober) checkIdle() finding {
 	p.beginScene()
 	v := p.logIn()
-	if p.requireHolders(v.view); slices.Min(p.layout.lastDeadlines(v.view)) == 0 {
+	deadlines := p.layout.lastDeadlines(v.view)
+	if p.requireHolders(v.view); slices.Min(deadlines) == 0 {
 		return noDeadline
 	}
-	p.keys.advance(slices.Max(p.layout.lastDeadlines(v.view)) - v.view.now + 1)
+	p.keys.advance(slices.Max(deadlines) - v.view.now + 1)
 	if p.stage.remark("the session's deadlines pass"); p.isSignedIn(v.cookies) {
 		return finding{
 			reason: "the session has run out in Redis, and its cookie is still signed in",

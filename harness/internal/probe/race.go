@@ -60,8 +60,8 @@ func (p *prober) secondInstance() (_ *instance, why string) {
 	}
 	p.beginScene()
 	cookies := p.logIn().cookies
-	p.send(p.second, p.prepare(maps.Clone(cookies), p.spec.Logout))
-	if p.stage.settle(); !soon(func() bool { return !p.isSignedIn(cookies) }) {
+	p.complete(p.second, p.prepare(maps.Clone(cookies), p.spec.Logout))
+	if !soon(func() bool { return !p.isSignedIn(cookies) }) {
 		return p.first, "a second instance of the app cannot log out a session of the first; give both the same secret"
 	}
 	return p.second, ""

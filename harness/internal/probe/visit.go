@@ -28,8 +28,7 @@ func (p *prober) logIn() visit {
 func (p *prober) logInAs(cookies jar) visit {
 	login := p.prepare(cookies, p.spec.Login)
 	before := maps.Clone(cookies)
-	a := p.send(p.first, login)
-	p.stage.settle()
+	a := p.complete(p.first, login)
 	var after answer
 	if !soon(func() bool {
 		attempt := maps.Clone(cookies)
